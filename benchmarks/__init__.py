@@ -1,0 +1,1 @@
+"""Speed, memory and quality, each beside its peers: `make bench`."""

@@ -1,0 +1,1 @@
+"""Crawl sites politely, keep them fresh and search them."""
