@@ -1,0 +1,34 @@
+"""The options that every command takes."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webmine.errors import WebmineError
+from webmine.folder import DEFAULT_DIR, Folder
+
+Dir = Annotated[Path | None, typer.Option("--dir", help=f"The crawl's folder; {DEFAULT_DIR} unless given.")]
+Set = Annotated[
+    list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="A setting; may be repeated.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def folder_of(directory: Path | None, assignments: list[str] | None) -> Folder:
+    settings = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise WebmineError("A setting is written -s NAME=VALUE, and one of these has no `=`.")
+        settings[name] = value
+    if directory:
+        settings["WEBMINE_DIR"] = str(directory)
+    return Folder.of(settings)
+
+
+def crawled_folder(directory: Path | None, assignments: list[str] | None) -> Folder:
+    """The folder, for a command that needs a crawl to be there."""
+    folder = folder_of(directory, assignments)
+    folder.require_crawl()
+    return folder
