@@ -1,0 +1,147 @@
+"""Which URLs belong to the crawl. Each seed has its own rule, and a URL needs only one of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Self
+
+from msgspec import Struct, json, structs
+
+from webmine.errors import WebmineError
+from webmine.urls import domain_of, host_of, path_of, site_of, split_host
+
+REACHES = ("host", "prefix", "domain", "web")
+
+
+class Rule(Struct, frozen=True):
+    reach: str = "host"
+    allow: str = ""
+    deny: str = ""
+    depth: int | None = None
+    named: bool = True  # by the user, who thereby lets it be a private address
+
+    def check(self) -> None:
+        if self.reach not in REACHES:
+            raise WebmineError(f"There is no scope {self.reach!r}. Choose one of {', '.join(REACHES)}.")
+        check_pattern("allow", self.allow)
+        check_pattern("deny", self.deny)
+
+    def refusal(self, url: str, depth: int, is_seed: bool) -> str:
+        if self.deny and re.search(self.deny, url):
+            return f"It matches the deny pattern {self.deny}."
+        if self.allow and not is_seed and not re.search(self.allow, url):
+            return f"It does not match the allow pattern {self.allow}."
+        if self.depth is not None and depth > self.depth:
+            return f"It is at depth {depth}, past the depth limit of {self.depth}."
+        return ""
+
+
+def check_pattern(name: str, pattern: str) -> None:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise WebmineError(
+            f"The {name} pattern {pattern} is not a regular expression ({error}). Write `.*` for any text."
+        ) from None
+
+
+def matches(pattern: str, url: str) -> bool:
+    """As a regular expression or as plain text, so that a pasted URL with a `?` in it works."""
+    return pattern in url or re.search(pattern, url) is not None
+
+
+class _Stored(Struct):
+    seeds: dict[str, Rule] = {}
+    forgotten: list[str] = []
+
+
+class Scope:
+    """Immutable: each change gives a new one."""
+
+    def __init__(self, seeds: dict[str, Rule], forgotten: list[str]) -> None:
+        self.seeds = seeds
+        self.forgotten = forgotten
+        self._areas: dict[tuple[str, str], set[tuple[str, Rule]]] = defaultdict(set)
+        for seed, rule in seeds.items():
+            reach, place, prefix = _area(seed, rule.reach)
+            self._areas[reach, place].add((prefix, rule))
+        self._reaches = sorted({reach for reach, _ in self._areas})
+        self._named = {host for seed, rule in seeds.items() if rule.named for host in _spellings(seed)}
+        self.limits_depth = any(rule.depth is not None for rule in seeds.values())
+
+    @classmethod
+    def decode(cls, stored: bytes | None) -> Self:
+        fields = json.decode(stored or b"{}", type=_Stored)
+        return cls(fields.seeds, fields.forgotten)
+
+    def encode(self) -> bytes:
+        return json.encode(_Stored(self.seeds, self.forgotten))
+
+    def refusal(self, url: str, depth: int, *, filtered: bool = True) -> str:
+        """Why the URL is left out, or "" if it is in."""
+        if self.forgotten and (forgotten := self.forgets(url)):
+            return forgotten
+        refusal = "It is outside the crawl's scope."
+        for reach in self._reaches:
+            for prefix, rule in self._areas.get((reach, _place(url, reach)), ()):
+                if not prefix or f"{path_of(url)}/".startswith(prefix) or not filtered:
+                    refusal = rule.refusal(url, depth, url in self.seeds) if filtered else ""
+                    if not refusal:
+                        return ""
+        return refusal
+
+    def forgets(self, url: str) -> str:
+        pattern = next((pattern for pattern in self.forgotten if matches(pattern, url)), None)
+        return f"It was removed by `webmine forget {pattern}`." if pattern else ""
+
+    def names(self, host: str) -> bool:
+        return host in self._named
+
+    def with_seeds(self, seeds: Iterable[str], rule: Rule) -> "Scope":
+        """The rule replaces that of any earlier seed for the same area."""
+        new = dict.fromkeys(seeds, rule)
+        areas = {_area(seed, rule.reach) for seed in new}
+        kept = {
+            seed: structs.replace(rule, named=old.named) if _area(seed, old.reach) in areas else old
+            for seed, old in self.seeds.items()
+        }
+        return Scope(kept | new, self.forgotten)
+
+    def with_filters(self, **changes: object) -> "Scope":
+        return Scope(
+            {seed: structs.replace(rule, **changes) for seed, rule in self.seeds.items()}, self.forgotten
+        )
+
+    def with_redirect(self, seed: str, target: str) -> "Scope":
+        """A seed's rule goes where the seed leads. Its leave to be private goes only to the same site."""
+        rule = self.seeds[seed]
+        moved = structs.replace(rule, named=rule.named and _is_same_site(seed, target))
+        if target in self.seeds:
+            moved = structs.replace(moved, named=moved.named or self.seeds[target].named)
+        seeds = self.seeds | {target: moved}
+        return Scope(seeds, self.forgotten)
+
+    def forgetting(self, pattern: str) -> "Scope":
+        return Scope(self.seeds, sorted({*self.forgotten, pattern}))
+
+
+def _place(url: str, reach: str) -> str:
+    return "" if reach == "web" else domain_of(host_of(url)) if reach == "domain" else site_of(url)
+
+
+def _area(seed: str, reach: str) -> tuple[str, str, str]:
+    prefix = ""
+    if reach == "prefix":
+        folder, _, last = path_of(seed).partition("?")[0].rpartition("/")
+        prefix = f"{folder}/" if "." in last or not last else f"{folder}/{last}/"
+    return reach, _place(seed, reach), prefix
+
+
+def _spellings(seed: str) -> set[str]:
+    return {host_of(f"{scheme}://{site_of(seed)}/") for scheme in ("http", "https")}
+
+
+def _is_same_site(seed: str, target: str) -> bool:
+    (name, port), (new_name, new_port) = split_host(host_of(seed)), split_host(host_of(target))
+    is_upgrade = seed.startswith("http:") and target.startswith("https:")
+    return name.removeprefix("www.") == new_name.removeprefix("www.") and (port == new_port or is_upgrade)

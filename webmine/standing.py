@@ -1,0 +1,99 @@
+"""Where one URL, or the whole crawl, stands: the corpus and the store read together."""
+
+import sqlite3
+import time
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from webmine.corpus import Corpus
+from webmine.errors import WebmineError
+from webmine.frontier.entries import Entry, HostRecord
+from webmine.frontier.partitions import PARTITIONS
+from webmine.frontier.scope import Scope
+from webmine.store.interface import Store
+from webmine.urls import key_of, typed_url
+
+STATES = ("indexed", "duplicate", "pending", "redirected", "excluded", "failed", "gone")
+_RESTING_SHOWN = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    url: str
+    state: str
+    reason: str
+
+
+def why(corpus: Corpus, store: Store, typed: str) -> Standing:
+    url = typed_url(typed)
+    if url is None:
+        raise WebmineError(f"{typed!r} is not a web address. Give one such as https://example.com/page.")
+    page = corpus.find(url)
+    if page and page["state"] != "unknown":
+        return Standing(url, page["state"], _page_reason(corpus, page))
+    if entry := store.entries([key_of(url)]).get(key_of(url)):
+        return Standing(url, *_entry_standing(store, entry))
+    scope = Scope.decode(store.fact("scope"))
+    if refusal := scope.forgets(url):
+        return Standing(url, "excluded", refusal)
+    if page:
+        if corpus.value("SELECT min(nofollow) FROM links WHERE target = ?", page["id"]):
+            return Standing(url, "excluded", "Every link to it is marked nofollow.")
+        if refusal := scope.refusal(url, 0):
+            return Standing(url, "excluded", refusal)
+    return Standing(url, "unknown", "No seed, sitemap or crawled page leads to it.")
+
+
+def _page_reason(corpus: Corpus, page: sqlite3.Row) -> str:
+    if page["state"] == "duplicate":
+        original = corpus.page(page["duplicate_of"])["url"]
+        if page["exact_copy"]:
+            return f"It has the same content as {original}, which is shown in its place."
+        return f"It is nearly the same as {original}, so the two show as one result."
+    if page["state"] == "indexed":
+        trouble = f" The latest visit failed: {page['reason']}" if page["cause"] else ""
+        return f"It was fetched at {iso_time(page['fetched_at'])}.{trouble}"
+    return page["reason"]
+
+
+def _entry_standing(store: Store, entry: Entry) -> tuple[str, str]:
+    if entry.pending:
+        record, _ = store.host_states([entry.host])[entry.host]
+        rest = f" {rest_of(record)}" if record.rest_reason else ""
+        attempt = f" Its latest attempt failed: {entry.reason}" if entry.attempts else ""
+        return "pending", f"It is waiting for its turn.{attempt}{rest}"
+    if entry.state in ("fetched", "unchanged"):
+        return "pending", "It was fetched, and is waiting for the indexer. Run `webmine index`."
+    return "excluded" if entry.state in ("filtered", "absent") else entry.state, entry.reason
+
+
+def rest_of(record: HostRecord) -> str:
+    return f"{record.host} is resting until {iso_time(record.wakes_at)}: {record.rest_reason}"
+
+
+def status(corpus: Corpus, store: Store) -> dict[str, Any]:
+    states = Counter(dict(corpus.db.execute("SELECT state, count(*) FROM pages GROUP BY state")))
+    stored = store.counts()
+    states.update(pending=stored.get("new", 0), excluded=stored.get("filtered", 0))
+    hosts, queued, resting, now = 0, 0, [], time.time()
+    for record, pending in store.hosts():
+        hosts += 1
+        queued += pending
+        if pending and record.rest_reason and record.wakes_at > now and len(resting) < _RESTING_SHOWN:
+            resting.append({"host": record.host, "pending": pending, "reason": rest_of(record)})
+    workers = store.workers()
+    return {
+        "states": {state: states[state] for state in STATES},
+        "queued": queued,
+        "hosts": hosts,
+        "resting": resting,
+        "workers": [{"name": it.name, "partitions": it.partitions, "note": it.note} for it in workers],
+        "partitions": {"total": PARTITIONS, "owned": sum(worker.partitions for worker in workers)},
+        "backlog_bytes": store.backlog(),
+    }
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
