@@ -93,3 +93,26 @@ CREATE TABLE IF NOT EXISTS ranks (page INTEGER PRIMARY KEY, pagerank REAL NOT NU
 
 -- Single values, such as the journal's cursor.
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- What folding knows of each live page that has text.
+CREATE TABLE IF NOT EXISTS signatures (
+    page        INTEGER PRIMARY KEY,
+    exact       INTEGER NOT NULL,
+    shingles    INTEGER NOT NULL,
+    minhash     BLOB NOT NULL,
+    identity    INTEGER NOT NULL,  -- a hash of its text and title: the bucket of its exact copies
+    bands       BLOB,              -- its LSH buckets, as int64; NULL until there is something to compare
+    claim       INTEGER NOT NULL,  -- to be the original, by canonical links: 0 is the strongest
+    vouches_for INTEGER            -- its declared canonical, if the content bears that out
+);
+CREATE INDEX IF NOT EXISTS signatures_unbanded ON signatures (page) WHERE bands IS NULL;
+CREATE INDEX IF NOT EXISTS signatures_by_canonical ON signatures (vouches_for) WHERE vouches_for IS NOT NULL;
+CREATE INDEX IF NOT EXISTS pages_by_canonical ON pages (canonical) WHERE canonical IS NOT NULL;
+
+-- Pages that share an exact hash or an LSH band. One leads each bucket: the best candidate for an original.
+CREATE TABLE IF NOT EXISTS buckets (
+    bucket  INTEGER NOT NULL,
+    follows INTEGER NOT NULL,  -- 0 for the leader
+    page    INTEGER NOT NULL,
+    PRIMARY KEY (bucket, follows, page)
+) WITHOUT ROWID;

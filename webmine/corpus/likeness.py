@@ -1,0 +1,93 @@
+"""When two pages are the same page, and which of them is the original."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import xxhash
+from msgspec import Struct
+
+LEAST_SHINGLES = 20  # a shorter text says too little to make two pages near copies
+SAME_TITLE_RESEMBLANCE = 0.8
+OTHER_TITLE_RESEMBLANCE = 0.95
+BANDS, ROWS = 12, 7  # pages share a band 94% of the time at a resemblance of 0.8, and 99.96% at 0.9
+
+# Claims to be the original, the strongest first.
+NAMED_BY_A_COPY, NAMES_ITSELF, SILENT, NAMES_ANOTHER = range(4)
+
+_WORD = re.compile(r"\w+")
+_NUMBER = re.compile(r"\d+")
+
+
+class Signature(Struct, gc=False):
+    page: int
+    url: str
+    title: str
+    canonical: int | None
+    exact: int
+    shingles: int
+    minhash: bytes
+    identity: int
+    bands: bytes | None
+    claim: int
+    vouches_for: int | None
+
+    @property
+    def rank(self) -> tuple[int, int, str]:
+        """The least is the best original."""
+        return self.claim, len(self.url), self.url
+
+    @property
+    def buckets(self) -> list[int]:
+        return [self.identity, *np.frombuffer(self.bands or b"", "<i8").tolist()]
+
+    @property
+    def hashvalues(self) -> np.ndarray:
+        """With `__len__`, this is all that datasketch asks of a MinHash."""
+        return np.frombuffer(self.minhash, "<u4")
+
+    def __len__(self) -> int:
+        return len(self.minhash) // 4
+
+
+def identity_of(exact: int, title: str) -> int:
+    """An exact copy leaves the index, so it must not have a title of its own."""
+    return int.from_bytes(xxhash.xxh3_64_digest(f"{exact} {title}".encode()), signed=True)
+
+
+def are_alike(one: Signature, other: Signature) -> bool:
+    if one.identity == other.identity:
+        return True
+    if min(one.shingles, other.shingles) < LEAST_SHINGLES:
+        return False
+    if one.exact == other.exact:
+        return True
+    resemblance = np.count_nonzero(one.hashvalues == other.hashvalues) / len(one)
+    return resemblance >= SAME_TITLE_RESEMBLANCE and resemblance >= _needed(one.title, other.title)
+
+
+def _needed(title: str, other_title: str) -> float:
+    """Release notes and sibling reference pages share most of their text. Their titles tell them apart."""
+    if _NUMBER.findall(title) != _NUMBER.findall(other_title):
+        return float("inf")
+    words, other_words = set(_WORD.findall(title.lower())), set(_WORD.findall(other_title.lower()))
+    return SAME_TITLE_RESEMBLANCE if words == other_words else OTHER_TITLE_RESEMBLANCE
+
+
+def may_hold_near_copies(signatures: Sequence[Signature]) -> bool:
+    """Quadratic, so only for a few pages."""
+    values = np.array([each.hashvalues for each in {each.identity: each for each in signatures}.values()])
+    return any(
+        (values[:row] == values[row]).mean(axis=1).max() >= SAME_TITLE_RESEMBLANCE
+        for row in range(1, len(values))
+    )
+
+
+def bands_of(signatures: Sequence[Signature]) -> list[bytes]:
+    """The keys of each page's LSH buckets, eight bytes each."""
+    from datasketch import MinHashLSH  # takes seconds to import
+
+    lsh = MinHashLSH(num_perm=len(signatures[0]), params=(BANDS, ROWS), hashfunc=xxhash.xxh3_64_digest)
+    for signature in signatures:
+        lsh.insert(signature.page, signature)
+    return [b"".join(lsh.keys[signature.page]) for signature in signatures]
