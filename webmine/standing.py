@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from webmine.corpus import Corpus
@@ -17,6 +18,7 @@ from webmine.urls import key_of, typed_url
 
 STATES = ("indexed", "duplicate", "pending", "redirected", "excluded", "failed", "gone")
 _RESTING_SHOWN = 20
+_LONGEST_USUAL_GAP = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,16 @@ def why(corpus: Corpus, store: Store, typed: str) -> Standing:
     return Standing(url, "unknown", "No seed, sitemap or crawled page leads to it.")
 
 
+def why_nothing_is_indexed(corpus: Corpus, store: Store) -> str:
+    """What became of the first seed, at the end of its redirects."""
+    seed = next(iter(Scope.decode(store.fact("scope")).seeds), None)
+    if seed is None:
+        return "The crawl has no seeds."
+    if page := corpus.find(seed):
+        seed = corpus.page(corpus.credited(page["id"]))["url"]
+    return f"{seed}: {why(corpus, store, seed).reason}"
+
+
 def _page_reason(corpus: Corpus, page: sqlite3.Row) -> str:
     if page["state"] == "duplicate":
         original = corpus.page(page["duplicate_of"])["url"]
@@ -61,7 +73,7 @@ def _page_reason(corpus: Corpus, page: sqlite3.Row) -> str:
 def _entry_standing(store: Store, entry: Entry) -> tuple[str, str]:
     if entry.pending:
         record, _ = store.host_states([entry.host])[entry.host]
-        rest = f" {rest_of(record)}" if record.rest_reason else ""
+        rest = f" {rest_of(record)}" if _is_resting(record, time.time()) else ""
         attempt = f" Its latest attempt failed: {entry.reason}" if entry.attempts else ""
         return "pending", f"It is waiting for its turn.{attempt}{rest}"
     if entry.state in ("fetched", "unchanged"):
@@ -70,25 +82,39 @@ def _entry_standing(store: Store, entry: Entry) -> tuple[str, str]:
 
 
 def rest_of(record: HostRecord) -> str:
-    return f"{record.host} is resting until {iso_time(record.wakes_at)}: {record.rest_reason}"
+    reason = record.rest_reason or f"Its Crawl-delay or the pace sets a gap of {record.gap:.0f} s."
+    return f"{record.host} is resting until {iso_time(record.wakes_at)}. {reason}"
+
+
+def resting_hosts(store: Store) -> list[dict[str, Any]]:
+    """The first few hosts whose pending URLs wait on more than the usual gap."""
+    now = time.time()
+    resting = (
+        {"host": record.host, "pending": pending, "reason": rest_of(record)}
+        for record, pending in store.hosts()
+        if pending and _is_resting(record, now)
+    )
+    return list(islice(resting, _RESTING_SHOWN))
+
+
+def _is_resting(record: HostRecord, now: float) -> bool:
+    return record.wakes_at > (now if record.rest_reason else now + _LONGEST_USUAL_GAP)
 
 
 def status(corpus: Corpus, store: Store) -> dict[str, Any]:
     states = Counter(dict(corpus.db.execute("SELECT state, count(*) FROM pages GROUP BY state")))
     stored = store.counts()
     states.update(pending=stored.get("new", 0), excluded=stored.get("filtered", 0))
-    hosts, queued, resting, now = 0, 0, [], time.time()
-    for record, pending in store.hosts():
+    hosts = queued = 0
+    for _, pending in store.hosts():
         hosts += 1
         queued += pending
-        if pending and record.rest_reason and record.wakes_at > now and len(resting) < _RESTING_SHOWN:
-            resting.append({"host": record.host, "pending": pending, "reason": rest_of(record)})
     workers = store.workers()
     return {
         "states": {state: states[state] for state in STATES},
         "queued": queued,
         "hosts": hosts,
-        "resting": resting,
+        "resting": resting_hosts(store),
         "workers": [{"name": it.name, "partitions": it.partitions, "note": it.note} for it in workers],
         "partitions": {"total": PARTITIONS, "owned": sum(worker.partitions for worker in workers)},
         "backlog_bytes": store.backlog(),

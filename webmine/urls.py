@@ -94,14 +94,14 @@ def domain_of(host: str) -> str:
     name = split_host(host)[0].removesuffix(".")
     if is_address(name):
         return name
-    parts = _public_suffixes()(name)
+    parts = public_suffixes()(name)
     if parts.suffix:
         return parts.top_domain_under_public_suffix or name
     return ".".join(name.split(".")[-2:])  # an unlisted ending, as on intranets, is a suffix of one label
 
 
 @cache
-def _public_suffixes() -> "TLDExtract":
+def public_suffixes() -> "TLDExtract":
     from tldextract import TLDExtract
 
     # The bundled list only: no request, and no cache file.

@@ -19,6 +19,7 @@ class Rule(Struct, frozen=True):
     deny: str = ""
     depth: int | None = None
     named: bool = True  # by the user, who thereby lets it be a private address
+    moved_from: str = ""  # the seed that redirected here
 
     def check(self) -> None:
         if self.reach not in REACHES:
@@ -97,12 +98,20 @@ class Scope:
     def names(self, host: str) -> bool:
         return host in self._named
 
-    def with_seeds(self, seeds: Iterable[str], rule: Rule) -> "Scope":
-        """The rule replaces that of any earlier seed for the same area."""
+    def with_seeds(self, seeds: Iterable[str], rule: Rule, *, keeps_rules: bool = False) -> "Scope":
+        """The rule replaces that of any earlier seed for the same area, and of wherever the seed led.
+
+        With `keeps_rules`, it is only for seeds on sites that have no rule yet.
+        """
+        if keeps_rules:
+            ruled = {site_of(seed) for seed, old in self.seeds.items() if old.named}
+            seeds = [seed for seed in seeds if site_of(seed) not in ruled or self.refusal(seed, 0)]
         new = dict.fromkeys(seeds, rule)
         areas = {_area(seed, rule.reach) for seed in new}
         kept = {
-            seed: structs.replace(rule, named=old.named) if _area(seed, old.reach) in areas else old
+            seed: structs.replace(rule, named=old.named, moved_from=old.moved_from)
+            if old.moved_from in new or _area(seed, old.reach) in areas
+            else old
             for seed, old in self.seeds.items()
         }
         return Scope(kept | new, self.forgotten)
@@ -112,17 +121,19 @@ class Scope:
             {seed: structs.replace(rule, **changes) for seed, rule in self.seeds.items()}, self.forgotten
         )
 
-    def with_redirect(self, seed: str, target: str) -> "Scope":
+    def covers_move(self, seed: str, target: str) -> bool:
+        """Whether following this seed's redirect leaves the scope as it is."""
+        lacks_leave = self._moved(seed, target).named and not self.names(host_of(target))
+        return not (self.refusal(target, 0) or lacks_leave)
+
+    def with_redirects(self, moves: Iterable[tuple[str, str]]) -> "Scope":
+        moved = {target: self._moved(seed, target) for seed, target in moves if seed in self.seeds}
+        return Scope(moved | self.seeds, self.forgotten)
+
+    def _moved(self, seed: str, target: str) -> Rule:
         """A seed's rule goes where the seed leads. Its leave to be private goes only to the same site."""
         rule = self.seeds[seed]
-        moved = structs.replace(rule, named=rule.named and _is_same_site(seed, target))
-        if target in self.seeds:
-            moved = structs.replace(moved, named=moved.named or self.seeds[target].named)
-        seeds = self.seeds | {target: moved}
-        return Scope(seeds, self.forgotten)
-
-    def forgetting(self, pattern: str) -> "Scope":
-        return Scope(self.seeds, sorted({*self.forgotten, pattern}))
+        return structs.replace(rule, named=rule.named and _is_same_site(seed, target), moved_from=seed)
 
 
 def _place(url: str, reach: str) -> str:

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+# A stamp for each set of extras, so that `make demo` installs only what it needs.
+.venv/with-%: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(if $(filter-out core,$*),[$*])"
+	touch $@
+.PRECIOUS: .venv/with-%
+
+demo: .venv/with-core
+	@$(BIN)/python -m demo.tour
+
+test: .venv/with-test
+	$(BIN)/python -m pytest -q -n 4 --dist worksteal
+
+lint: .venv/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/with-bench
+	$(BIN)/python -m benchmarks $(ONLY)

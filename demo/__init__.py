@@ -1,0 +1,1 @@
+"""A sample site and sample ratings, and the scripts behind `make demo` and `make fleet`."""

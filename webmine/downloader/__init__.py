@@ -1,0 +1,1 @@
+"""Getting bytes: names to addresses, the guard on private addresses, and the connection."""

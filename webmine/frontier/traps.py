@@ -1,0 +1,92 @@
+"""Endless URL spaces, recognised by what they fail to give: new content.
+
+A page with nothing new is barren, and has a weight that says how suspicious that is. Weights add up along
+a chain of links, and over the pages of one URL shape; a page with something new clears both sums. Only URLs
+found on barren pages are ever cut, so whatever a real page links to is fetched.
+"""
+
+import re
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from webmine.frontier.entries import Entry, HostRecord
+from webmine.urls import path_of
+
+COPY_UNDER_A_QUERY = 2500  # a session id, a sort order
+HOLLOW = 500  # a calendar, a facet, a copy under another path
+TERSE = 1  # a few words and a number at a plain URL, which may be all that the page has to say
+CHAIN_LIMIT = 20 * HOLLOW
+SHAPE_LIMIT = 50 * HOLLOW
+
+_NEW_SHINGLES = 12  # a sentence's worth
+_TERSE_SHINGLES = 50
+_SHAPES_KEPT = 100
+_WORDS_KEPT = 5000
+_SLOTS = 4096
+_REPEATS = 4
+_GENERATED = re.compile(
+    r"[?;]|\b(cal|calendar|agenda|events?|day|week|month|year|dates?|(19|20)\d\d)\b", re.I
+)
+_WORD = re.compile(r"\b[^\W\d_]+\d*\b")  # not numbers, nor tokens that mix letters and digits
+
+
+def shape_of(url: str) -> str:
+    path, mark, _ = path_of(url).partition("?")
+    return re.sub(r"[^/.]*\d[^/.]*", "#", path)[:200] + mark
+
+
+def trap_reason(entry: Entry, record: HostRecord) -> str:
+    """Why this URL is cut off, or ""."""
+    if entry.found_by != "link" or entry.history:
+        return ""
+    segments = [segment for segment in path_of(entry.url).partition("?")[0].split("/") if segment]
+    if len(segments) >= _REPEATS:
+        segment, count = Counter(segments).most_common(1)[0]
+        if count >= _REPEATS + 2 * (len(segment) <= 2):  # dates and hashed folders repeat short ones
+            return f"It is in a trap: its path keeps growing, and repeats /{segment} {count} times."
+    if entry.barren >= CHAIN_LIMIT:
+        return "It is in a trap: a long chain of pages with no new content leads to it."
+    if entry.barren and record.barren_runs.get(shape := shape_of(entry.url), 0) >= SHAPE_LIMIT:
+        return f"It is in a trap: pages shaped {shape} have stopped giving new content."
+    return ""
+
+
+def count_page(record: HostRecord, url: str, weight: int) -> None:
+    runs = record.barren_runs
+    if not (weight or runs):
+        return
+    shape = shape_of(url)
+    earlier = runs.pop(shape, 0)
+    if weight:
+        runs[shape] = earlier + weight
+    if len(runs) > _SHAPES_KEPT:
+        del runs[next(iter(runs))]
+
+
+class RecentContent:
+    """What one host's latest pages said, in a fixed space."""
+
+    def __init__(self) -> None:
+        self._shingles = np.zeros(_SLOTS, np.uint32)
+        self._words: set[str] = set()
+
+    def weigh(self, url: str, text: str, shingles: int, gist: NDArray[np.uint32], is_copy: bool) -> int:
+        """0 if the page has something new. `gist` is a sample of its shingles, with numbers and dates masked."""
+        if is_copy:
+            return COPY_UNDER_A_QUERY if "?" in url else HOLLOW
+        slots = gist % _SLOTS
+        new_share = np.count_nonzero(self._shingles[slots] != gist) / max(len(gist), 1)
+        self._shingles[slots] = gist
+        if new_share * shingles >= _NEW_SHINGLES or self._has_new_word(url, text):
+            return 0
+        return HOLLOW if shingles >= _TERSE_SHINGLES or _GENERATED.search(path_of(url)) else TERSE
+
+    def _has_new_word(self, url: str, text: str) -> bool:
+        echoed = _WORD.findall(url.partition("?")[2].lower())
+        new = set(_WORD.findall(text.lower())) - self._words
+        if len(self._words) > _WORDS_KEPT:
+            self._words.clear()
+        self._words |= new
+        return not new.issubset(echoed)

@@ -1,0 +1,121 @@
+"""Someone else's spider on our frontier: its requests are stored as JSON, and come back as they went in."""
+
+import asyncio
+import logging
+from uuid import uuid4
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+
+from webmine.folder import Folder
+from webmine.frontier.entries import Entry
+from webmine.stored_requests import request_from_json, request_to_json
+from webmine.urls import host_of, resolve
+from webmine.worker.seeding import mark_seeded
+from webmine.worker.visit import Visit
+from webmine.worker.worker import Worker
+
+logger = logging.getLogger(__name__)
+
+
+class GuestSource:
+    worker: Worker
+
+    def __init__(self, crawler: Crawler) -> None:
+        assert crawler.spider
+        self._crawler = crawler
+        self._spider = crawler.spider
+        self._held: dict[str, tuple[Entry, Request | asyncio.Future[Visit]]] = {}
+        self._seen_in_memory: set[str] = set()
+        self._named: set[str] = set()
+        self._warnings: set[str] = set()
+        self._is_first_start = True
+        crawler.signals.connect(self._scheduled, signals.request_scheduled)
+
+    def check(self, folder: Folder) -> Folder:
+        """Each spider has its own state."""
+        name = f"{folder.settings.get('WEBMINE_NAME', 'webmine')}:{self._spider.name}"
+        return Folder(folder.path / "spiders" / self._spider.name, {**folder.settings, "WEBMINE_NAME": name})
+
+    def join(self, worker: Worker) -> None:
+        worker.on_start.append(self._start)
+
+    def _start(self) -> None:
+        store = self.worker.store
+        # As in any Scrapy project, a run after a finished one starts afresh.
+        if self._is_first_start and store.is_finished(float("inf")) and len(store.workers()) <= 1:
+            store.clear()
+        self._is_first_start = False
+        mark_seeded(store)
+        for entry, _ in self._held.values():
+            self.worker.window.hold(entry)
+
+    def _scheduled(self, request: Request) -> None:
+        is_named = request.meta.get("is_start_request") and "redirect_urls" not in request.meta
+        if is_named and (url := resolve(request.url)):
+            self._named.add(host_of(url))
+
+    def names(self, host: str) -> bool:
+        return host in self._named or host.rpartition(":")[0] in (
+            getattr(self._spider, "allowed_domains", None) or ()
+        )
+
+    def enqueue(self, request: Request) -> bool:
+        url = resolve(request.url)
+        if url is None:
+            self._warn(request, "is dropped: only http and https are fetched")
+            return False
+        is_unfiltered = request.meta.pop("skip_dupefilter_once", False) or request.dont_filter
+        key = uuid4().hex if is_unfiltered else self._crawler.request_fingerprinter.fingerprint(request).hex()
+        if key in self._seen_in_memory:
+            return False
+        priority = 0.5 + 0.5 * request.priority / (abs(request.priority) + 10)
+        entry = Entry(key, url, host_of(url), kind="request", priority=priority)
+        try:
+            entry.request = request_to_json(request, self._spider)
+        except ValueError as error:
+            self._warn(request, f"stays in memory, and would not survive a crash: {error}")
+            if not is_unfiltered:
+                self._seen_in_memory.add(key)
+            self._hold(entry, request)
+        else:
+            entry.enqueue(self.worker.clock())
+            self.worker.ledger.offer(entry)
+        self.worker.window.frontier.is_starved |= not self.worker.window.hosts
+        return True
+
+    def turn_for(self, request: Request) -> "asyncio.Future[Visit]":
+        """For a request that passes the scheduler by, such as a media pipeline's: it waits for its host too."""
+        url = resolve(request.url) or request.url
+        turn: asyncio.Future[Visit] = asyncio.get_running_loop().create_future()
+        self._hold(Entry(uuid4().hex, url, host_of(url), kind="request"), turn)
+        return turn
+
+    def _hold(self, entry: Entry, waiting: Request | asyncio.Future[Visit]) -> None:
+        self._held[entry.key] = entry, waiting
+        self.worker.window.hold(entry)
+
+    def request_for(self, visit: Visit) -> Request | None:
+        if visit.entry.request:
+            try:
+                return request_from_json(visit.entry.request, self._spider)
+            except (ValueError, TypeError) as error:  # as when its callback was renamed between runs
+                logger.error("The stored request for %s cannot be rebuilt: %s", visit.entry.url, error)
+                visit.end("failed", "error", str(error))
+        elif isinstance(waiting := self._held.pop(visit.entry.key)[1], Request):
+            return waiting
+        elif not waiting.cancelled():
+            waiting.set_result(visit)
+            return None
+        self.worker.close(visit)
+        return None
+
+    def end(self, visit: Visit) -> None:
+        visit.end("fetched")
+
+    def _warn(self, request: Request, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
+            logger.warning(
+                "The request for %s %s. Others like it are not logged.", resolve(request.url), message
+            )

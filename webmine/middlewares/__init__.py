@@ -1,0 +1,1 @@
+"""Downloader middlewares: robots.txt, cookies and credentials."""

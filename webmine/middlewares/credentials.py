@@ -1,0 +1,76 @@
+"""Credentials for intranets. They go only to their own host, and live only in memory."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Self, cast
+from urllib.parse import unquote
+
+from ada_url import URL
+from scrapy import Request
+from scrapy.crawler import Crawler
+from w3lib.http import basic_auth_header
+
+from webmine.errors import WebmineError
+from webmine.urls import host_of, site_of, typed_url
+
+Credentials = dict[str, dict[str, str]]  # headers by origin
+_SECRET_HEADERS = ("Authorization", "Cookie", "X-Api-Key", "X-Auth-Token")
+
+
+def credentials_of(settings: Mapping[str, Any], typed_seeds: Iterable[str]) -> Credentials:
+    """From WEBMINE_CREDENTIALS, and from seeds written as https://user:password@host/."""
+    given = settings.get("WEBMINE_CREDENTIALS") or os.environ.get("WEBMINE_CREDENTIALS") or {}
+    credentials: Credentials = {}
+    try:
+        for site, headers in (json.loads(given) if isinstance(given, str) else given).items():
+            _grant(credentials, site, {name: " ".join(value.split()) for name, value in headers.items()})
+    except (ValueError, AttributeError):
+        raise WebmineError(
+            'WEBMINE_CREDENTIALS must be JSON like {"https://wiki.example": {"Authorization": "Bearer ..."}}.'
+        ) from None
+    for seed in typed_seeds:
+        if (
+            "@" in seed
+            and typed_url(seed)
+            and (url := URL(seed if "://" in seed else f"http://{seed}")).username
+        ):
+            header = basic_auth_header(unquote(url.username), unquote(url.password), "utf-8").decode()
+            _grant(credentials, seed, {"Authorization": header})
+    return credentials
+
+
+def _grant(credentials: Credentials, site: str, headers: dict[str, str]) -> None:
+    url = typed_url(site)
+    if url is None:
+        raise ValueError(site)
+    for scheme in {url.partition(":")[0], "https"}:  # up to https, and never down
+        credentials.setdefault(f"{scheme}://{site_of(url)}", {}).update(headers)
+
+
+class CredentialsMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._defaults = {
+            name.title(): value for name, value in crawler.settings.getdict("DEFAULT_REQUEST_HEADERS").items()
+        }
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> None:
+        spider = cast(Any, self._crawler.spider)
+        headers = request.headers
+        own = spider.credentials.get(request.url[: request.url.index("/", 8)], {})
+        # Scrapy's own settings would send these to every host. The cookie jar has replaced its Cookie by now.
+        if spider.names(host_of(request.url)):
+            own = {name: self._defaults[name] for name in _SECRET_HEADERS if self._defaults.get(name)} | own
+        else:
+            for name in _SECRET_HEADERS:
+                if name != "Cookie" or headers.get(name) == str(self._defaults.get(name)).encode():
+                    headers.pop(name, None)
+        for name, value in own.items():
+            from_jar = headers.get(name) if name.title() == "Cookie" else None
+            is_new = from_jar and from_jar.decode("latin-1") != value
+            headers[name] = b"%s; %s" % (value.encode(), from_jar) if from_jar and is_new else value

@@ -1,0 +1,52 @@
+"""One of the project's spiders, run in this process as `scrapy crawl` would run it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy import signals
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.settings import Settings
+
+from webmine.scheduler import scheduler_of
+from webmine.worker.worker import Worker
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlResult:
+    reason: str  # Scrapy's: finished, shutdown, closespider_pagecount...
+    error: str
+    results: dict[str, int]  # visits by how they ended
+    notes: list[str]  # sentences that the spider left in the stats under webmine/note/
+
+
+def crawl(
+    spider: str,
+    settings: Mapping[str, Any],
+    arguments: Mapping[str, Any],
+    on_poll: Callable[[Worker], None] | None = None,
+) -> CrawlResult:
+    project = Settings()
+    project.setmodule("webmine.settings", priority="project")
+    project.setdict(dict(settings), priority="cmdline")
+    process = AsyncCrawlerProcess(project)
+    crawler = process.create_crawler(spider)
+
+    def watch() -> None:
+        scheduler = scheduler_of(crawler)
+        if on_poll and not scheduler.alarm.error:
+            scheduler.worker.on_poll.append(lambda: on_poll(scheduler.worker))
+
+    crawler.signals.connect(watch, signals.spider_opened)
+    task = process.crawl(crawler, **arguments)
+    process.start()
+    if task.done() and not task.cancelled() and (error := task.exception()):
+        return CrawlResult("error", f"The crawl could not start: {error}", {}, [])
+    stats = crawler.stats.get_stats()
+
+    def under(prefix: str) -> dict[str, Any]:
+        return {name.removeprefix(prefix): value for name, value in stats.items() if name.startswith(prefix)}
+
+    reason = stats.get("finish_reason", "shutdown")
+    notes = list(under("webmine/note/").values())
+    return CrawlResult(reason, stats.get("webmine/error", ""), under("webmine/result/"), notes)

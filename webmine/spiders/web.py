@@ -1,0 +1,116 @@
+"""The `web` spider: crawl outward from seeds."""
+
+import logging
+import re
+from pathlib import Path
+from typing import Any
+
+from w3lib.encoding import html_to_unicode
+
+from webmine.errors import WebmineError
+from webmine.folder import Folder
+from webmine.frontier.scope import Rule
+from webmine.middlewares.credentials import credentials_of
+from webmine.spiders.base import CrawlSpider
+from webmine.urls import typed_url
+from webmine.worker.seeding import change_scope, sow
+from webmine.worker.worker import Worker
+
+logger = logging.getLogger(__name__)
+
+# A comma also occurs inside URLs, so after a path it separates only if an address follows.
+_SEED = re.compile(
+    r"[^\s,/?]+(?://[^\s,/?]*)?(?:[/?](?:(?!,(?:\s|$|https?://|[\w-]+(?:\.[\w-]+)+(?::\d+)?/))\S)*)?"
+)
+_SEED_LINE = re.compile(r"""[\s"']*([^\s"'#,;][^\s"]*)""")
+
+
+class WebSpider(CrawlSpider):
+    name = "web"
+
+    seeds: str | list[str] = ""
+    seeds_file: str = ""
+    scope: str | None = None
+    allow: str | None = None
+    deny: str | None = None
+    depth: str | int | None = None
+
+    def check(self, folder: Folder) -> Folder:
+        typed = _SEED.findall(self.seeds) if isinstance(self.seeds, str) else list(self.seeds)
+        typed += _read_seeds(Path(self.seeds_file)) if self.seeds_file else []
+        self._seeds = [_seed_url(text) for text in typed]
+        self._filters = self._given_filters()
+        self._rule = Rule(**self._filters)
+        self._rule.check()
+        self.credentials = credentials_of(self.settings, typed)
+        if not self._seeds and not folder.redis_url and not folder.store_file.exists():
+            raise WebmineError(
+                f"No seeds, and no crawl to resume in {folder.path}. Give a URL to start from."
+            )
+        return folder
+
+    def _given_filters(self) -> dict[str, Any]:
+        given: dict[str, Any] = {
+            "reach": self.scope and self.scope.lower(),
+            "allow": self.allow,
+            "deny": self.deny,
+        }
+        filters = {name: value for name, value in given.items() if value is not None}
+        depth = self.depth if self.depth is not None else self.settings["DEPTH_LIMIT"] or None
+        if depth is not None:
+            if not re.fullmatch("[0-9]{0,9}", str(depth)):
+                raise WebmineError(f"The depth is {depth!r}. Give a whole number; 0 fetches the seeds alone.")
+            filters["depth"] = None if depth == "" else int(depth)
+        return filters
+
+    def join(self, worker: Worker) -> None:
+        super().join(worker)
+        worker.on_start.append(self._seed)
+        worker.on_poll.append(self._take_fed_seeds)
+
+    def _seed(self) -> None:
+        """With seeds, the arguments are their whole rule. Without, they change the rules that are stored."""
+        store = self.worker.store
+        if self._seeds:
+            sow(store, self._seeds, self._rule, self.worker.clock())
+        elif self._filters:
+            change_scope(store, lambda scope: scope.with_filters(**self._filters))
+        if not store.fact("seeded"):
+            if not store.is_shared:
+                raise WebmineError("This crawl has no seeds yet. Give a URL to start from.")
+            logger.info("Waiting for seeds, from another worker or from the start_urls list.")
+
+    def _take_fed_seeds(self) -> None:
+        store = self.worker.store
+        if not (fed := store.fed_seeds()):
+            return
+        urls = [url for url in map(typed_url, fed) if url]
+        if len(urls) < len(fed):
+            logger.warning(
+                "%d of the start_urls are not web addresses, and were dropped.", len(fed) - len(urls)
+            )
+        if urls:
+            sow(store, urls, self._rule, self.worker.clock(), keeps_rules=True)
+        store.take_seeds()
+
+
+def _seed_url(text: str) -> str:
+    url = typed_url(text)
+    if url is None:
+        shown = re.sub(r"[^/]*@", "", text)
+        raise WebmineError(f"The seed {shown!r} is not a web address. Give one such as https://example.com/.")
+    return url
+
+
+def _read_seeds(path: Path) -> list[str]:
+    """One a line. Empty lines and comments are passed over, as are quotes and remarks after a space."""
+    try:
+        lines = html_to_unicode(None, path.expanduser().read_bytes())[1].splitlines()
+    except OSError as error:
+        raise WebmineError(f"Cannot read the seeds file {path}: {error.strerror}.") from None
+    seeds = [found[1].rstrip(",;") for line in lines if (found := _SEED_LINE.match(line))]
+    if seeds and seeds[0].lower() in ("url", "urls", "seed", "seeds", "site", "sites"):
+        del seeds[0]
+    if not seeds:
+        raise WebmineError(f"The seeds file {path} has no URLs. Write one a line.")
+    return seeds

@@ -1,0 +1,150 @@
+"""What a server's answer means for the URL that was asked for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from http.client import responses
+
+from msgspec import structs
+from xxhash import xxh3_64_intdigest
+
+from webmine.frontier.entries import History
+from webmine.urls import key_of, resolve
+from webmine.worker.visit import Lead, Visit
+
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+MOST_REDIRECTS = 20
+_INTERVALS_KEPT = 16
+_TERMS_HEADERS = ("x-robots-tag", "tdm-reservation", "content-signal", "link", "refresh")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: int
+    headers: Mapping[str, list[str]]  # names in lower case
+    body: bytes
+
+    def header(self, name: str) -> str:
+        return self.headers.get(name, [""])[0]
+
+    def location(self, base: str) -> str | None:
+        return resolve(self.header("location"), base) if self.header("location") else None
+
+    @property
+    def terms(self) -> int:
+        """A hash of the headers that say how the page may be used; 0 if there are none."""
+        terms = [self.headers[name] for name in _TERMS_HEADERS if name in self.headers]
+        return short_hash(repr(terms).encode()) if terms else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Why there was no answer."""
+
+    cause: str
+    reason: str
+    attempts: int = 1  # how many are worth making
+
+
+def short_hash(data: bytes) -> int:
+    return xxh3_64_intdigest(data) >> 1
+
+
+def status_reason(status: int) -> str:
+    return f"The server answered {status} {responses.get(status, '')}".strip() + "."
+
+
+def is_struggling(status: int) -> bool:
+    return status in (408, 429) or (status >= 500 and status not in (501, 505))
+
+
+def validators(visit: Visit) -> dict[str, str]:
+    """Headers that ask for the page only if it has changed."""
+    history = visit.entry.history
+    if history is None or history.site_terms != site_terms(visit):
+        return {}
+    pairs = (("If-None-Match", history.etag), ("If-Modified-Since", history.last_modified))
+    return {name: value for name, value in pairs if value}
+
+
+def site_terms(visit: Visit) -> list[str]:
+    return visit.host.robots.opt_outs(visit.entry.url) if visit.host.robots else []
+
+
+def settle_by_status(visit: Visit, answer: Answer, attempts: int) -> bool:
+    """End the visit, unless the answer has a body that must be read. Whether it ended."""
+    entry, status = visit.entry, answer.status
+    if status in REDIRECTS and (target := answer.location(entry.url)):
+        redirect(visit, target, status)
+    elif status in REDIRECTS:
+        visit.end("failed", "redirect", f"It redirects ({status}), but not to a web address.", status=status)
+    elif status == 304 and entry.history and validators(visit):
+        _not_modified(visit, answer, entry.history)
+    elif status == 410 or (status == 404 and _is_gone(visit)):
+        visit.end("gone", "missing", status_reason(status), status=status)
+    elif status == 404:
+        visit.end("failed", "missing", status_reason(status), status=status)
+    elif is_struggling(status) and entry.kind != "probe":
+        was_asked_to_wait = status == 429 or answer.header("retry-after")
+        visit.stumble("http", status_reason(status), attempts * 2 if was_asked_to_wait else attempts, status)
+    elif status not in (200, 203):
+        visit.end("failed", "http", status_reason(status), status=status)
+    elif entry.history and entry.history.digest and _is_same(visit, answer, entry.history):
+        visit.history = history_after(visit, answer, changed=False)
+        visit.end("unchanged", status=status)
+    return visit.outcome is not None
+
+
+def redirect(visit: Visit, target: str, status: int) -> None:
+    entry = visit.entry
+    chain = [*entry.via, entry.url]
+    if entry.url in entry.via:
+        visit.end("failed", "redirect", "It redirects in a loop.", status=status)
+    elif len(chain) > MOST_REDIRECTS:
+        visit.end(
+            "failed", "redirect", f"It comes after {MOST_REDIRECTS} redirects, the limit.", status=status
+        )
+    elif key_of(target) == entry.key:  # to itself, as after setting a cookie or a session id
+        entry.url, entry.via = target, chain
+        visit.stumble("redirect", "It redirects to itself.", entry.attempts + 2, status)
+    else:
+        visit.end("redirected", "redirect", f"It redirects to {target}", status=status, redirect_to=target)
+        found_by = entry.found_by if entry.found_by in ("seed", "sitemap") else "redirect"
+        # A guessed sitemap often leads to the front page, which is no guess.
+        if entry.kind != "probe" or "sitemap" in target.lower():
+            visit.leads.append(
+                Lead(target, entry.priority, entry.depth, found_by, entry.kind, chain, entry.notes)
+            )
+
+
+def history_after(visit: Visit, answer: Answer, *, changed: bool) -> History:
+    """The URL's history with this visit in it."""
+    history = structs.replace(visit.entry.history or History(), visited_at=visit.started, misses=0)
+    if visit.entry.history and (previous := visit.entry.history.visited_at):
+        history.intervals = [*history.intervals, (visit.started - previous, changed)][-_INTERVALS_KEPT:]
+    if answer.status != 304:
+        history.etag, history.last_modified = answer.header("etag"), answer.header("last-modified")
+        history.body_hash, history.header_terms = short_hash(answer.body), answer.terms
+        history.site_terms = site_terms(visit)
+    return history
+
+
+def _not_modified(visit: Visit, answer: Answer, history: History) -> None:
+    if answer.terms in (0, history.header_terms):
+        visit.history = history_after(visit, answer, changed=False)
+        visit.end("unchanged", status=304)
+    else:  # the same bytes on new terms, so read them again
+        history.etag = history.last_modified = ""
+        visit.stumble("http", "Its headers have changed.", visit.entry.attempts + 2, 304)
+
+
+def _is_same(visit: Visit, answer: Answer, history: History) -> bool:
+    before = history.body_hash, history.header_terms, history.site_terms
+    return before == (short_hash(answer.body), answer.terms, site_terms(visit))
+
+
+def _is_gone(visit: Visit) -> bool:
+    """One 404 may be a slip, as in the middle of a deployment. A page that was there goes on the second."""
+    entry = visit.entry
+    return entry.state == "gone" or (
+        entry.cause == "missing" and bool(entry.history and entry.history.digest)
+    )

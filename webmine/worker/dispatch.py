@@ -1,0 +1,74 @@
+"""Choosing the next visit, and ending at once those that must not be made."""
+
+from webmine.frontier.entries import Entry
+from webmine.frontier.mercator import Host
+from webmine.frontier.traps import trap_reason
+from webmine.worker.config import Config
+from webmine.worker.errands import Errands
+from webmine.worker.leases import Tenure
+from webmine.worker.ledger import Ledger
+from webmine.worker.visit import Visit
+from webmine.worker.window import Window
+
+
+class Dispatcher:
+    def __init__(self, config: Config, window: Window, ledger: Ledger, tenure: Tenure) -> None:
+        self.errands = Errands(config, window, ledger.lead)
+        self._config = config
+        self._window = window
+        self._frontier = window.frontier
+        self._ledger = ledger
+        self._tenure = tenure
+
+    def next_visit(self, now: float, robots_since: float) -> Visit | None:
+        """Rules that were read before `robots_since` are read again."""
+        while host := self._frontier.ready_host(now):
+            if host.partition in self._tenure.surplus or self._is_out_of_hours(host, now):
+                continue
+            visit = self._visit_for(host, now, robots_since)
+            if visit and not visit.outcome:
+                visit.is_connected = True
+                self._frontier.connect(host, now)
+                return visit
+            if visit:
+                self._ledger.close(visit)
+            self._frontier.schedule(host)
+        return None
+
+    def _visit_for(self, host: Host, now: float, robots_since: float) -> Visit | None:
+        if host.errands:
+            return Visit(host.errands.popleft(), host, now, is_errand=True)
+        visit = Visit(self._frontier.next_entry(host), host, now)
+        self._screen(visit, visit.entry)
+        has_rules = host.robots and host.robots.is_fresh(now) and host.robots.record.read_at >= robots_since
+        if self._config.obeys_robots and not (has_rules or visit.outcome or host.unreachable):
+            self.errands.begin(host, visit.entry.url)
+            return None
+        host.taken.add(host.back.popleft().key)
+        return visit
+
+    def _screen(self, visit: Visit, entry: Entry) -> None:
+        if entry.kind == "request":  # its own spider has judged it, and expects to hear of any failure
+            return
+        scope = self._ledger.scope
+        if refusal := scope.refusal(entry.url, entry.depth, filtered=entry.kind == "page"):
+            visit.end("excluded", "forgotten" if scope.forgets(entry.url) else "filter", refusal)
+        elif 0 < self._config.url_length < len(entry.url):
+            visit.end("failed", "limit", f"The URL's length is past the limit of {self._config.url_length}.")
+        elif trap := trap_reason(entry, visit.host.record):
+            visit.end("excluded", "trap", trap)
+        elif visit.host.unreachable:
+            cause, reason = visit.host.unreachable
+            visit.end("excluded" if cause == "private" else "failed", cause, reason)
+
+    def _is_out_of_hours(self, host: Host, now: float) -> bool:
+        windows = (
+            ("WEBMINE_HOURS", self._config.hours),
+            ("Its Visit-time", host.robots and host.robots.hours),
+        )
+        for name, hours in windows:
+            if hours and (opens_at := hours.opens_at(now)) > now:
+                host.record.rest_until, host.record.rest_reason = opens_at, f"{name} is {hours}."
+                self._window.touch(host)
+                return True
+        return False

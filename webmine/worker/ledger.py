@@ -1,0 +1,162 @@
+"""Turning closed visits into one batch for the store: a URL is done only with all that it produced."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from webmine.frontier.entries import Entry, History
+from webmine.frontier.revisit import Schedule
+from webmine.frontier.scope import Scope
+from webmine.frontier.traps import count_page
+from webmine.packing import pack
+from webmine.records import Outcome
+from webmine.store.interface import Batch, Store
+from webmine.urls import host_of, key_of
+from webmine.worker.seeding import follow_seed_redirects
+from webmine.worker.visit import Lead, Visit
+
+BARREN_PRIORITY = 0.02
+_SEEN_KEPT = 100_000
+
+
+class Ledger:
+    def __init__(self, store: Store, schedule: Schedule) -> None:
+        self.scope = Scope({}, [])
+        self.schedule = schedule
+        self.results: Counter[str] = Counter()  # of this run's visits
+        self.revisits_left = 0  # of those that this run queued
+        self._store = store
+        self._visits: list[Visit] = []
+        self._leads: list[Lead] = []
+        self._offers: list[Entry] = []
+        # The best depth and priority at which each URL was offered. It only spares the store repeats.
+        self._seen: dict[str, tuple[int, float]] = {}
+
+    def __len__(self) -> int:
+        return len(self._visits) + len(self._leads) + len(self._offers)
+
+    def close(self, visit: Visit) -> None:
+        self._visits.append(visit)
+
+    def lead(self, leads: Iterable[Lead]) -> None:
+        self._leads.extend(leads)
+
+    def offer(self, entry: Entry) -> None:
+        self._offers.append(entry)
+
+    def discard(self) -> None:
+        """Forget what is not committed, and what was thought to be."""
+        self._visits, self._leads, self._offers = [], [], []
+        self._seen.clear()
+
+    def use_scope(self, scope: Scope) -> None:
+        self.scope = scope
+        self._seen.clear()
+
+    def drain(self, now: float) -> tuple[Batch, list[Visit]]:
+        visits, leads, batch = self._visits, self._leads, Batch(offers=self._offers)
+        self._visits, self._leads, self._offers = [], [], []
+        if moved := follow_seed_redirects(self._store, self.scope, visits):
+            self.use_scope(moved)
+        prints = [
+            visit.outcome.fingerprint for visit in visits if visit.outcome and visit.outcome.fingerprint
+        ]
+        holders = self._store.holders({it.exact for it in prints}) if prints else {}
+        outcomes = []
+        for visit in visits:
+            if visit.outcome:
+                barren = self._weigh(visit, visit.outcome, holders)
+                self._offer_all(visit.leads, barren, batch, now)
+                outcomes += self._settle(visit, visit.outcome, batch, now)
+        self._offer_all(leads, 0, batch, now)
+        self.results.update(outcome.result for outcome in outcomes)
+        batch.journal = pack(outcomes) if outcomes else b""
+        return batch, visits
+
+    def _weigh(self, visit: Visit, outcome: Outcome, holders: dict[int, str]) -> int:
+        """How barren the way to this page's links is."""
+        entry, page, fingerprint = visit.entry, outcome.page, outcome.fingerprint
+        if page is None or fingerprint is None or visit.gist is None:
+            return entry.barren if outcome.result == "redirected" else 0
+        holder = holders.setdefault(fingerprint.exact, entry.key) if fingerprint.exact else entry.key
+        if holder != entry.key and host_of(holder) != entry.host:
+            return 1  # a mirror's links can wait, but they lead somewhere
+        if entry.history and entry.history.exact:
+            return entry.barren  # a page is not news to itself, so its first visit's verdict stands
+        weight = visit.host.recent.weigh(
+            entry.url, page.text, fingerprint.shingles, visit.gist, holder != entry.key
+        )
+        count_page(visit.host.record, entry.url, weight)
+        entry.barren = entry.barren + weight if weight else 0
+        return entry.barren
+
+    def _offer_all(self, leads: list[Lead], barren: int, batch: Batch, now: float) -> None:
+        # Under a depth limit the order must stay by depth.
+        ceiling = BARREN_PRIORITY if barren and not self.scope.limits_depth else 1.0
+        seen = self._seen
+        for lead in leads:
+            priority = min(lead.priority, ceiling)
+            if lead.via and lead.url in lead.via:
+                batch.entries += self._returned_to(lead, now)
+                continue
+            best = seen.get(lead.url)
+            if best and best[0] <= lead.depth and best[1] >= priority:
+                continue
+            depth = min(lead.depth, best[0]) if best else lead.depth
+            seen[lead.url] = depth, max(priority, best[1]) if best else priority
+            entry = Entry(key_of(lead.url), lead.url, host_of(lead.url), priority=priority, depth=depth)
+            entry.kind, entry.found_by, entry.barren = lead.kind, lead.found_by, barren
+            entry.via, entry.notes = lead.via or [], lead.notes or {}
+            if refusal := self.scope.refusal(lead.url, depth, filtered=lead.kind == "page"):
+                entry.state, entry.cause, entry.reason = "filtered", "filter", refusal
+            else:
+                entry.enqueue(now + 1e-6 * len(batch.offers))  # first found, first fetched
+            batch.offers.append(entry)
+        if len(seen) > _SEEN_KEPT:
+            seen.clear()
+
+    def _returned_to(self, lead: Lead, now: float) -> list[Entry]:
+        """A redirect back to where it began, as after setting a cookie, is followed once."""
+        entries = list(self._store.entries([key_of(lead.url)]).values())
+        for entry in entries:
+            entry.via = lead.via or []
+            entry.enqueue(now)
+        return entries
+
+    def _settle(self, visit: Visit, outcome: Outcome, batch: Batch, now: float) -> list[Outcome]:
+        entry = visit.entry
+        if not entry.pending:  # it lived in memory only
+            return []
+        batch.entries.append(entry)
+        if entry.attempts + 1 < visit.attempts_allowed:
+            if outcome.cause != "redirect":
+                entry.attempts, entry.reason, entry.priority = entry.attempts + 1, outcome.reason, 0.0
+            entry.enqueue(now)
+            return []
+        old_exact = entry.history.exact if entry.history else 0
+        self.revisits_left -= entry.state != "new"
+        is_reported = conclude(entry, outcome, visit.history)
+        if entry.kind != "request" and entry.state != "filtered":
+            entry.due = outcome.next_fetch_at = self.schedule.next_visit(entry, visit.host.record, now)
+        if (exact := entry.history.exact if entry.history else 0) != old_exact:
+            batch.dropped_hashes += [(old_exact, entry.key)] if old_exact else []
+            batch.hashes += [(exact, entry.key)] if exact else []
+        return [outcome] if is_reported else []
+
+
+def conclude(entry: Entry, outcome: Outcome, history: History | None) -> bool:
+    """Take the URL out of the queue with this outcome. Whether the corpus should hear of it."""
+    was_reported = entry.state not in ("new", "filtered", "absent")
+    entry.state, entry.cause, entry.reason = outcome.result, outcome.cause, outcome.reason
+    entry.rank, entry.due, entry.attempts, entry.via, entry.request = None, None, 0, [], ""
+    if outcome.result == "failed":
+        old = entry.history or History()
+        entry.history = structs.replace(old, misses=old.misses + 1)
+    elif outcome.cause != "filter":  # the corpus keeps what a filter shuts out, so its history still holds
+        entry.history = history
+    if outcome.cause == "filter" and not was_reported:
+        entry.state = "filtered"
+    elif entry.kind == "probe" and outcome.cause != "sitemap" and not was_reported:
+        entry.state = "absent"
+    return entry.kind != "request" and entry.state not in ("filtered", "absent")

@@ -1,0 +1,62 @@
+"""One attempt at one URL, from the frontier to the commit, gathering all that it produces."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from webmine.frontier.entries import Entry, History, Kind
+from webmine.frontier.mercator import Host
+from webmine.records import Outcome, Result, Source
+
+
+class Lead(Struct, gc=False):
+    """A URL that a visit found."""
+
+    url: str
+    priority: float
+    depth: int
+    found_by: Source = "link"
+    kind: Kind = "page"
+    via: list[str] | None = None
+    notes: dict[str, float] | None = None
+    lastmod: float | None = None  # according to a sitemap or feed
+
+
+@dataclass(slots=True, eq=False)
+class Visit:
+    """A visit that closes with no outcome leaves its URL pending, as it was."""
+
+    entry: Entry
+    host: Host
+    started: float
+    is_errand: bool = False
+    is_connected: bool = False  # it holds one of its host's connections
+    is_aborted: bool = False
+    outcome: Outcome | None = None
+    attempts_allowed: int = 0  # set by a failure that may pass
+    history: History | None = None  # what the URL's history becomes, if the page was seen
+    leads: list[Lead] = field(default_factory=list)
+    gist: NDArray[np.uint32] | None = None
+
+    def end(self, result: Result, cause: str = "", reason: str = "", **fields: Any) -> None:
+        entry = self.entry
+        self.attempts_allowed = 0
+        self.outcome = Outcome(
+            entry.key,
+            entry.url,
+            result,
+            self.started,
+            cause,
+            reason,
+            depth=entry.depth,
+            found_by=entry.found_by,
+            **fields,
+        )
+
+    def stumble(self, cause: str, reason: str, attempts: int, status: int = 0) -> None:
+        """Fail, unless the URL has had fewer attempts than this."""
+        self.end("failed", cause, reason, status=status)
+        self.attempts_allowed = attempts
