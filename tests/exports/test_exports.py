@@ -17,8 +17,8 @@ from webmine.exports.tables import pages
 
 ESSAY = " ".join(f"word{number}" for number in range(200))
 HOME = (
-    "<title>Home</title><nav><a href=/reserved>Menu</a></nav><main><p>Read the <a href=/essay>essay</a> today,"
-    " or <a href=/old rel=nofollow>the moved one</a>, <a href=/essay/copy>its copy</a>"
+    "<title>Home</title><nav><a href=/reserved>Menu</a></nav><main><p>Read the <a href=/essay>essay</a>"
+    " today, or <a href=/old rel=nofollow>the moved one</a>, <a href=/essay/copy>its copy</a>"
     " and <a href=https://elsewhere.example/>another site</a>.</p></main>"
 )
 

@@ -15,6 +15,7 @@ from webmine.exports.destination import replacing
 
 app = typer.Typer()
 
+STANDARD_OUTPUT = Path("-")
 SkipOptedOut = Annotated[
     bool, typer.Option("--skip-opted-out", help="Leave out pages that reserve mining or AI rights.")
 ]
@@ -35,22 +36,23 @@ def export(
     settings: Set = None,
 ) -> None:
     """Write the crawl's pages, links, duplicates, graph or archive for other tools."""
-    from webmine.exports.export import Export
+    from webmine.exports.output import Output
     from webmine.exports.selection import snapshot
+    from webmine.exports.subjects import formats_of, write_export
 
-    asked = Export.asked(what, format, out)
+    output = Output.among(formats_of(what), out, format)
     folder = crawled_folder(directory, settings)
     with (
         snapshot(folder, skip_opted_out=skip_opted_out, template_links=template_links) as selection,
-        destination(out, is_text=asked.is_text) as stream,
+        destination(out, is_text=output.is_text) as stream,
     ):
-        asked.write(selection, stream)
+        write_export(what, selection, output, stream)
     if out and out.is_file():
-        tell(f"Wrote {what} to {out} as {asked.format}: {out.stat().st_size:,} bytes.")
+        tell(f"Wrote {what} to {out} as {output.format}: {out.stat().st_size:,} bytes.")
 
 
 def destination(out: Path | None, *, is_text: bool = True) -> AbstractContextManager[IO[bytes]]:
-    if out and str(out) != "-":
+    if out and out != STANDARD_OUTPUT:
         return replacing(out)
     if not sys.stdout.isatty():
         return nullcontext(sys.stdout.buffer)

@@ -1,0 +1,84 @@
+"""Log lines as requests, whichever format each line has."""
+
+import polars as pl
+
+from webmine.mining.usage.json_lines import FIELDS, json_fields
+
+_ABSOLUTE = r"^https?://([^/?]*)"
+_TIMES = (
+    "%d/%b/%Y:%H:%M:%S%.f %z",
+    "%Y-%m-%dT%H:%M:%S%.f%#z",
+    "%d/%b/%Y:%H:%M:%S%.f",
+    "%Y-%m-%dT%H:%M:%S%.f",
+)
+
+
+def requests_in(lines: pl.Series) -> pl.DataFrame:
+    """Columns: client, host, at, method, path, status, referrer, agent. Other lines are left out."""
+    is_json = lines.str.starts_with("{")
+    fields = pl.concat([_text_fields(lines.filter(~is_json)), json_fields(lines.filter(is_json))])
+    target = pl.col("target")
+    return (
+        fields.lazy()
+        .with_columns(
+            # A request is `METHOD target PROTOCOL`; JSON logs often give the first two apart.
+            pl.col("request").str.splitn(" ", 3).struct.rename_fields(["verb", "asked", "_"]).struct.unnest()
+        )
+        .with_columns(target=pl.coalesce(target, "asked", "verb"))
+        .select(
+            client=_client(),
+            host=pl.coalesce(target.str.extract(_ABSOLUTE), "host", pl.lit("")),
+            at=pl.lit(_seconds(fields["time"])),
+            method=pl.coalesce("method", pl.when(pl.col("asked").is_not_null()).then("verb"), pl.lit("GET")),
+            path=target.str.replace(_ABSOLUTE, ""),
+            status=pl.col("status").cast(pl.UInt16, strict=False),
+            referrer=pl.col("referrer").fill_null(""),
+            agent=pl.col("agent").replace("", "-").fill_null(""),
+        )
+        .drop_nulls()
+        .collect()
+    )
+
+
+def _text_fields(lines: pl.Series) -> pl.DataFrame:
+    """The common and combined formats. Cutting at the quotes is several times quicker than one pattern."""
+    names = ["start", "request", "result", "referrer", "_1", "agent", "_2", "forwarded", "_3"]
+    unescaped = lines.str.replace_many(["\\\\", '\\"'], ["%5C", "%22"])
+    parts = unescaped.str.splitn('"', len(names)).struct.rename_fields(names).struct.unnest()
+    start = pl.col("start").str.splitn("[", 2).struct
+    words = start[0].str.strip_chars_end().str.split(" ")
+    # Apache's vhost_combined puts `name:port` first. Otherwise a fourth word is part of a user's name.
+    has_host = (words.list.len() > 3) & (words.list.get(1, null_on_oob=True) != "-")
+    return (
+        parts.lazy()
+        .with_columns(
+            host=pl.when(has_host).then(words.list.first()),
+            client=words.list.get(has_host.cast(pl.Int8), null_on_oob=True),
+            time=start[1].str.strip_chars_end("] "),
+            status=pl.col("result").str.strip_chars_start().str.head(3),
+            method=pl.lit(None, pl.String),
+            target=pl.lit(None, pl.String),
+        )
+        .select(FIELDS)
+        .collect()
+    )
+
+
+def _client() -> pl.Expr:
+    """Behind a proxy, the first forwarded address is the visitor's."""
+    forwarded = pl.col("forwarded").str.extract(r"^(\d+\.\d+\.\d+\.\d+|[0-9a-fA-F]*:[0-9a-fA-F:.]+)(?:,|$)")
+    return pl.coalesce(forwarded, "client")
+
+
+def _seconds(times: pl.Series) -> pl.Series:
+    """Seconds since 1970. A time without a zone is taken as UTC."""
+    time = pl.col("time")
+    spelled = time.str.strip_chars("[]").str.replace(r"^(\d{4}-\d\d-\d\d) ", "${1}T")
+    number = time.cast(pl.Float64, strict=False)
+    thousands = ((number.log10() - 8) // 3).clip(0)  # milliseconds, microseconds or nanoseconds
+    seconds = pl.coalesce(
+        *(spelled.str.to_datetime(form, strict=False).dt.epoch("s") for form in _TIMES),
+        number / 1000**thousands,
+    )
+    known = times.unique().to_frame().with_columns(at=seconds.cast(pl.UInt32, strict=False))
+    return times.to_frame().join(known, on="time", how="left", maintain_order="left")["at"]
