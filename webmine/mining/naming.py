@@ -9,7 +9,8 @@ from webmine.errors import WebmineError
 from webmine.urls import key_of, path_of, resolve, site_of, typed_url
 
 NO_ITEM = 0
-_EMAIL = re.compile(r"[\w.+-](?:@|%40)[\w-]+(?:\.[\w-]+)*\.[a-z]{2}", re.IGNORECASE)
+_PLAIN_PATH = re.compile(r"(?:/(?!\.)[\w.~-]*)+", re.ASCII)
+_EMAIL = re.compile(r"(?:@(?<!/@)|%40)[\w-]+(?:\.[\w-]+)*\.[a-z]{2}", re.IGNORECASE)
 _PLAIN_PARAMETER = re.compile(r"[\w-]+(?:=(?:[\w-]{0,15}|[A-Za-z_-]{16,80}))?")
 _PERSONAL_NAME = re.compile(
     r"token|key|pass|pwd|secret|auth|sess|sig|mail|user|login|phone|^(?:q|s|ip|uid|name|code|query|search)$",
@@ -41,10 +42,6 @@ class CrawledItems:
             self._home = self._site(site_of(_typed(site)))
             if not self._home:
                 raise WebmineError(f"The crawl has no page of {site}. Give --site one of: {self._choices}.")
-        self._found = lru_cache(maxsize=500_000)(self._find)
-
-    def id_of(self, host: str, path: str) -> int:
-        return self._found(host, path)
 
     def id_of_typed(self, text: str) -> int:
         """For a URL or, in a crawl of one site, a path."""
@@ -59,7 +56,7 @@ class CrawledItems:
     def _site(self, host: str) -> str | None:
         return self._sites.get(host) or self._sites.get(_name(host))
 
-    def _find(self, host: str, path: str) -> int:
+    def id_of(self, host: str, path: str) -> int:
         if not host and not self._home:
             raise WebmineError(
                 f"The log names no host, and the crawl has several ({self._choices}). Say which with --site."
@@ -100,20 +97,16 @@ class LoggedItems:
         self._hosts = {self._home} - {""}
         self._ids: dict[tuple[str, str], int] = {}
         self._items = [("", "")]
-        self._found = lru_cache(maxsize=100_000)(self._find)
-
-    def id_of(self, host: str, path: str) -> int:
-        return self._found(host, path)
 
     def label(self, item: int) -> str:
         host, path = self._items[item]
         return self._origin + path if host in ("", self._home) or len(self._hosts) == 1 else f"//{host}{path}"
 
-    def _find(self, host: str, path: str) -> int:
+    def id_of(self, host: str, path: str) -> int:
         bare, _, query = _key(path).partition("?")
         if not bare or _EMAIL.search(bare):
             return NO_ITEM
-        kept = "&".join(
+        kept = query and "&".join(
             part
             for part in query.split("&")
             if _PLAIN_PARAMETER.fullmatch(part) and not _PERSONAL_NAME.search(part.partition("=")[0])
@@ -135,6 +128,8 @@ def crawled_sites(corpus: Corpus) -> list[str]:
 
 
 def _key(path: str) -> str:
+    if _PLAIN_PATH.fullmatch(path):
+        return path
     path = path.replace("\\x", "%")  # how servers log bytes beyond ASCII
     url = resolve(f"http://site{path}") if path.startswith("/") else None
     return path_of(key_of(url)) if url else ""
@@ -145,6 +140,7 @@ def _spellings(key: str, bare: str) -> list[str]:
     return list(dict.fromkeys([key, bare, other]))
 
 
+@lru_cache(maxsize=1024)
 def _name(host: str) -> str:
     return re.sub(r":\d+$", "", host.lower()).removeprefix("www.")
 

@@ -54,7 +54,7 @@ def batches(path: Path) -> Iterator[pl.Series]:
 
 
 def _lines(block: bytes) -> pl.Series:
-    text = pl.Series("line", [block.decode(errors="replace")])
+    lines = pl.read_lines(block.decode(errors="replace").encode()).to_series()
     # A log that was emptied while its server ran starts with zero bytes.
-    lines = text.str.split("\n").explode().str.strip_chars(" \t\r\0\ufeff")
+    lines = lines.str.strip_chars(" \t\r\0\ufeff")
     return lines.filter(lines != "")

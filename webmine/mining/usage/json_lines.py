@@ -1,9 +1,7 @@
 """Logs of one JSON object a line: from nginx, Apache, Caddy or Traefik, and the search page's clicks."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache
-from operator import itemgetter
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -15,83 +13,104 @@ CLICK_FORMAT = 1
 # What each field is called, in lower case and without punctuation. The first name that a line has counts.
 _NAMES = {
     "client": "clientip remoteaddr remoteip clienthost remotehost remoteaddress clientaddr ipaddress ip"
-    " client remote visitor host",
+    " client remote visitor",
     "host": "httphost host vhost requesthost servername",
     "time": "timeiso8601 timelocal timestamp time ts msec startutc datetime at date",
     "request": "request requestline",
     "method": "requestmethod method verb httpmethod",
-    "target": "requesturi requestpath uri url path",
+    "target": "requesturi requestpath",
     "status": "status statuscode responsestatus response responsecode downstreamstatus httpstatus code",
     "referrer": "httpreferer httpreferrer referer referrer requestreferer",
     "agent": "httpuseragent useragent agent requestuseragent ua",
     "forwarded": "httpxforwardedfor xforwardedfor forwardedfor xff",
 }
 FIELDS = list(_NAMES)
-_Record = dict[str, Any]
+_MORE_NAMES = {"path": "uri url path", "query": "args querystring query", "format": "format", "click": "position"}
+_KNOWN = {name for names in (_NAMES | _MORE_NAMES).values() for name in names.split()}
+_CLICK = dict.fromkeys(("format", "at", "visitor", "url", "position"))
+_NESTED = ("request", "headers")  # as in Caddy's logs
+_SAMPLED = 200
 
 
 def json_fields(lines: pl.Series) -> pl.DataFrame:
-    decode, rows = json.Decoder(_Record).decode, []
-    for line in lines.to_list():
-        try:
-            record = decode(line.removesuffix(","))
-        except (DecodeError, RecursionError):
-            continue
-        if type(record.get("request")) is dict:
-            record = _flattened(record)
-        rows.append(_reader(tuple(record))(record))
-    columns = zip(*rows, strict=True) if rows else [()] * len(FIELDS)
-    return pl.DataFrame([_texts(name, values) for name, values in zip(FIELDS, columns, strict=True)])
-
-
-def _texts(name: str, values: tuple[Any, ...]) -> pl.Series:
+    if lines.is_empty():
+        return pl.DataFrame(schema=dict.fromkeys(FIELDS, pl.String))
+    lines = lines.str.strip_suffix(",")
+    example = dict(_CLICK)
+    for line in [*lines.gather_every(len(lines) // _SAMPLED + 1), lines[-1]]:
+        _merge(example, _record(line) or {})
+    schema = _schema(example)
     try:
-        return pl.Series(name, values, pl.String)
-    except TypeError:
-        return pl.Series(name, [None if value is None else str(value) for value in values], pl.String)
-
-
-def _flattened(record: _Record) -> _Record:
-    """Caddy nests the request, and its headers as lists."""
-    request = record.pop("request")
-    headers = request.get("headers")
-    for name in ("User-Agent", "Referer") if type(headers) is dict else ():
-        value = headers.get(name)
-        record[name] = value[0] if type(value) is list and value else value
-    return record | request
-
-
-@lru_cache(maxsize=1024)
-def _reader(keys: tuple[str, ...]) -> Callable[[_Record], tuple[Any, ...]]:
-    """Reads FIELDS from the records that have these keys."""
-    if {"format", "visitor", "url", "position"} <= set(keys):
-        return _click
-    unused = {re.sub("[^a-z0-9]", "", key.lower()): key for key in keys}
-    chosen = {
-        field: next((unused.pop(name) for name in names.split() if name in unused), None)
-        for field, names in _NAMES.items()
-    }
-    # These lack the query, which the request line or a field of its own has.
-    partial = (chosen["target"] or "").lower() in ("uri", "path", "url")
-    query = next((unused[name] for name in ("args", "querystring", "query") if name in unused), None)
-    if partial and chosen["request"] and not query:
-        chosen["target"] = None
-    elif query and not chosen["target"] and chosen["method"]:  # Apache's usual layout: the request is a path
-        partial, chosen["target"] = True, chosen["request"]
-    fields = itemgetter(*chosen.values())
-
-    def read(record: Any) -> tuple[Any, ...]:
-        record[None] = None
-        if partial and query and record[query] not in ("", "-", None):
-            path = str(record[chosen["target"]]).partition("?")[0]
-            record[chosen["target"]] = f"{path}?{str(record[query]).removeprefix('?')}"
-        return fields(record)
-
-    return read
-
-
-def _click(record: _Record) -> tuple[Any, ...]:
-    if record["format"] != CLICK_FORMAT:
+        records = _parsed(lines, schema)
+    except pl.exceptions.ComputeError:  # one broken line fails them all
+        records = _parsed(lines.filter([_record(line) is not None for line in lines.to_list()]), schema)
+    found = records.select(_fields(dict(_leaves(schema, None))))
+    if (found["format"] != str(CLICK_FORMAT)).any():
         raise WebmineError(f"The click log is not of format {CLICK_FORMAT}. Upgrade webmine.")
-    known = {"client": record["visitor"], "time": record.get("at"), "target": record["url"], "status": "200"}
-    return tuple(map(known.get, FIELDS))
+    return found.select(FIELDS)
+
+
+def _parsed(lines: pl.Series, schema: dict[str, Any]) -> pl.DataFrame:
+    if lines.is_empty():
+        return pl.DataFrame(schema=schema)
+    return pl.read_ndjson(lines.str.join("\n").cast(pl.Binary).item(), schema=schema, ignore_errors=True)
+
+
+def _record(line: str) -> dict[str, Any] | None:
+    try:
+        return json.decode(line, type=dict)
+    except (DecodeError, RecursionError):
+        return None
+
+
+def _merge(example: dict[str, Any], record: dict[str, Any], depth: int = 0) -> None:
+    """Give `example` each of the record's keys that we know."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            if key in _NESTED[depth : depth + 1] and isinstance(inner := example.setdefault(key, {}), dict):
+                _merge(inner, value, depth + 1)
+        elif _plain(key) in _KNOWN:
+            example.setdefault(key, value)
+
+
+def _schema(example: dict[str, Any]) -> dict[str, Any]:
+    def dtype(value: Any) -> Any:
+        if isinstance(value, dict):
+            return pl.Struct(_schema(value))
+        return pl.List(pl.String) if isinstance(value, list) else pl.String
+
+    return {key: dtype(value) for key, value in example.items() if value != {}}
+
+
+def _leaves(schema: Any, parent: pl.Expr | None) -> Iterator[tuple[str, pl.Expr]]:
+    for key, dtype in schema.items():
+        value = pl.col(key) if parent is None else parent.struct.field(key)
+        if isinstance(dtype, pl.Struct):
+            yield from _leaves(dtype.to_schema(), value)
+        else:
+            yield _plain(key), value.list.first() if isinstance(dtype, pl.List) else value
+
+
+def _fields(leaves: dict[str, pl.Expr]) -> list[pl.Expr]:
+    missing = pl.repeat(None, pl.len(), dtype=pl.String)
+    it = {
+        field: pl.coalesce(*(leaves[name] for name in names.split() if name in leaves), missing)
+        for field, names in (_NAMES | _MORE_NAMES).items()
+    }
+    is_click = it["click"].is_not_null() & leaves["visitor"].is_not_null()
+    is_line = it["request"].str.contains(" ", literal=True).fill_null(False)
+    path, query = pl.coalesce(it["path"], it["request"]), it["query"].str.strip_prefix("?")
+    lacks_query = ~is_click & ~query.is_in(["", "-"]) & ~path.str.contains("?", literal=True)
+    joined = pl.when(lacks_query).then(pl.concat_str(path, query, separator="?")).otherwise(path)
+    it |= {
+        "client": pl.coalesce(it["client"], it["host"]),  # Fluentd calls the client its host
+        "host": pl.when(it["client"].is_not_null()).then(it["host"]),
+        "target": pl.coalesce(it["target"], pl.when(~is_line).then(joined)),
+        "status": pl.when(is_click).then(pl.lit("200")).otherwise(it["status"]),
+        "format": pl.when(is_click).then(it["format"]),
+    }
+    return [it[field].alias(field) for field in (*FIELDS, "format")]
+
+
+def _plain(key: str) -> str:
+    return re.sub("[^a-z0-9]", "", key.lower())

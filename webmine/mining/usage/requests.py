@@ -72,13 +72,13 @@ def _client() -> pl.Expr:
 
 def _seconds(times: pl.Series) -> pl.Series:
     """Seconds since 1970. A time without a zone is taken as UTC."""
-    time = pl.col("time")
-    spelled = time.str.strip_chars("[]").str.replace(r"^(\d{4}-\d\d-\d\d) ", "${1}T")
-    number = time.cast(pl.Float64, strict=False)
+    distinct = times.unique()
+    number = distinct.cast(pl.Float64, strict=False)
     thousands = ((number.log10() - 8) // 3).clip(0)  # milliseconds, microseconds or nanoseconds
-    seconds = pl.coalesce(
-        *(spelled.str.to_datetime(form, strict=False).dt.epoch("s") for form in _TIMES),
-        number / 1000**thousands,
-    )
-    known = times.unique().to_frame().with_columns(at=seconds.cast(pl.UInt32, strict=False))
-    return times.to_frame().join(known, on="time", how="left", maintain_order="left")["at"]
+    seconds = (number / 1000**thousands).cast(pl.UInt32, strict=False)
+    spelled = distinct.str.strip_chars("[]").str.replace(r"^(\d{4}-\d\d-\d\d) ", "${1}T")
+    for form in _TIMES:
+        if seconds.null_count() > distinct.null_count():
+            read = spelled.str.to_datetime(form, strict=False, cache=False).dt.epoch("s")
+            seconds = seconds.zip_with(seconds.is_not_null(), read.cast(pl.UInt32, strict=False))
+    return times.replace_strict(distinct, seconds).cast(pl.UInt32)

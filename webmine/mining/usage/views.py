@@ -1,7 +1,8 @@
 """From requests to people's page views, with a count of all that is dropped on the way."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
@@ -18,6 +19,8 @@ _ASSET = (
     r"|exe|msi|dmg|iso)$|/(?:feed|rss|atom)/?$|^/\.well-known/"
 )
 _PARTS = 16
+_REMEMBERED = 1_000_000
+_NOWHERE = ""
 
 
 class Views:
@@ -28,15 +31,15 @@ class Views:
         self.dropped = Counter(dict.fromkeys(("robots", "assets", "failed", "unreadable"), 0))
         self._parts: list[list[pl.DataFrame]] = [[] for _ in range(_PARTS)]
         self.robots: set[int] = set()  # those who gave a browser's name, but asked for robots.txt
+        self._known: dict[str, int] = {}
         self._item_ids: set[int] = set()
         self._items, self._pseudonyms, self._robots = items, pseudonyms, Robots()
 
     def read(self, path: Path) -> tuple[int, int]:
         """Take in one log. How many lines it has, and how many of them are requests."""
         lines = understood = 0
-        for batch in batches(path):
-            requests = requests_in(batch)
-            lines += len(batch)
+        for count, requests in _parsed(path):
+            lines += count
             understood += len(requests)
             if len(requests):
                 self._keep(self._of_pages(requests))
@@ -80,13 +83,30 @@ class Views:
             self._parts[part].append(frame)
 
     def _ids(self, places: pl.DataFrame) -> pl.Series:
-        places = places.select("host", "path")
-        known = places.unique().drop_nulls()
-        ids = pl.Series("id", [self._items.id_of(*place) for place in known.rows()], pl.UInt32)
-        joined = places.join(known.with_columns(ids), on=places.columns, how="left", maintain_order="left")
-        return joined["id"].fill_null(NO_ITEM)
+        """Each host and path is looked up once, and remembered while there is room."""
+        if len(self._known) > _REMEMBERED:
+            self._known.clear()
+        names = places.select(pl.concat_str("host", "path", separator="\n").fill_null(_NOWHERE)).to_series()
+        distinct = names.unique()
+        listed = distinct.to_list()
+        for name in listed:
+            if name not in self._known:
+                self._known[name] = NO_ITEM if name == _NOWHERE else self._items.id_of(*name.split("\n", 1))
+        ids = pl.Series(list(map(self._known.get, listed)), dtype=pl.UInt32)
+        return names.replace_strict(distinct, ids).cast(pl.UInt32)
 
     def _drop(self, requests: pl.DataFrame, why: str, condition: pl.Expr) -> pl.DataFrame:
         kept = requests.filter(~condition)
         self.dropped[why] += len(requests) - len(kept)
         return kept
+
+
+def _parsed(path: Path) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Each batch's length and requests. Polars parses the next while Python is busy with this one."""
+    ahead: deque[Future[tuple[int, pl.DataFrame]]] = deque()
+    with ThreadPoolExecutor(1) as parser:
+        for batch in batches(path):
+            ahead.append(parser.submit(lambda lines: (len(lines), requests_in(lines)), batch))
+            if len(ahead) > 1:
+                yield ahead.popleft().result()
+        yield from (last.result() for last in ahead)
