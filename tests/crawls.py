@@ -29,7 +29,7 @@ def wait_until(condition, seconds=60):
 
 
 class Crawl:
-    """Keyword arguments in capitals are settings, and the rest are the spider's. The pace is `owner` unless set."""
+    """Options in capitals are settings; the rest are the spider's. The pace is `owner` unless set."""
 
     def __init__(self, path, **settings):
         self.path, self.settings = path, settings

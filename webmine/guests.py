@@ -85,7 +85,7 @@ class GuestSource:
         return True
 
     def turn_for(self, request: Request) -> "asyncio.Future[Visit]":
-        """For a request that passes the scheduler by, such as a media pipeline's: it waits for its host too."""
+        """A request that passes the scheduler by, such as a media pipeline's, waits for its host too."""
         url = resolve(request.url) or request.url
         turn: asyncio.Future[Visit] = asyncio.get_running_loop().create_future()
         self._hold(Entry(uuid4().hex, url, host_of(url), kind="request"), turn)

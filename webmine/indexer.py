@@ -1,4 +1,4 @@
-"""The one writer of corpus and index: journal to corpus, corpus to index, and importance back to the store."""
+"""The one writer of corpus and index: journal to corpus, corpus to index, importance back to the store."""
 
 import gc
 import logging
@@ -117,12 +117,12 @@ def open_indexer(folder: Folder) -> Iterator[Indexer]:
             yield Indexer(corpus, store)
     except OSError as error:
         raise StorageError(
-            f"Cannot write the index in {folder.path}: {error.strerror or error}. Check the disk's free space."
+            f"Cannot write in {folder.path}: {error.strerror or error}. Check the disk's free space."
         ) from error
 
 
 def serve_parent() -> None:
-    """The child process of a crawl. A line on standard input means finish; its end means the crawl has died."""
+    """A crawl's child process. A line on standard input means finish; its end means the crawl has died."""
     stop = threading.Event()
 
     def listen() -> None:

@@ -64,8 +64,10 @@ class IndexPipeline(Pipeline):
         self._process: IndexerProcess | None = None
 
     def open_spider(self) -> None:
-        self._process = process = IndexerProcess(self._folder)
-        scheduler_of(self.crawler).worker.on_poll.append(process.check)
+        scheduler = scheduler_of(self.crawler)
+        if not scheduler.alarm.error:
+            self._process = IndexerProcess(self._folder)
+            scheduler.worker.on_poll.append(self._process.check)
 
     async def close_spider(self) -> None:
         if self._process is None:

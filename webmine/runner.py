@@ -41,7 +41,8 @@ def crawl(
     task = process.crawl(crawler, **arguments)
     process.start()
     if task.done() and not task.cancelled() and (error := task.exception()):
-        return CrawlResult("error", f"The crawl could not start: {error}", {}, [])
+        suspects = "".join(f" Check {name}." for name, value in settings.items() if repr(value) in str(error))
+        return CrawlResult("error", f"The crawl could not start: {error}.{suspects}", {}, [])
     stats = crawler.stats.get_stats()
 
     def under(prefix: str) -> dict[str, Any]:

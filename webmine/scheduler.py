@@ -7,7 +7,6 @@ from typing import Self, cast
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
 
 from webmine import engine
 from webmine.addon import config_of
@@ -66,10 +65,9 @@ class Scheduler(BaseScheduler):
             self.source.join(self.worker)
             self.worker.sync()
         except WebmineError as error:
-            self.alarm.sound(error)
-            raise CloseSpider("error", error=True) from None
+            return self.alarm.sound(error)
         self._is_open = True
-        self._set_timer()
+        return self._set_timer()
 
     def close(self, reason: str) -> None:
         if self._timer:
@@ -99,10 +97,15 @@ class Scheduler(BaseScheduler):
                 self.alarm.sound(error)
 
     def has_pending_requests(self) -> bool:
-        is_done = self.worker.is_finished and not (self._scraping or len(self.worker.ledger))
-        return bool(self.alarm.error) or not is_done or bool(self.worker.window.hosts)
+        if self.alarm.error:  # or the engine would call it finished
+            return True
+        return not self.worker.is_finished or bool(
+            self._scraping or self.worker.ledger or self.worker.window.hosts
+        )
 
     def enqueue_request(self, request: Request) -> bool:
+        if self.alarm.error:
+            return False
         is_new = self.guests.enqueue(request)
         self._set_timer()
         return is_new

@@ -11,7 +11,7 @@ from webmine.corpus.corpus import Corpus
 from webmine.corpus.duplicates import Folding
 from webmine.corpus.links import LinkWriter
 from webmine.packing import compress, pack
-from webmine.records import Fingerprint, Outcome
+from webmine.records import RESCHEDULED, Fingerprint, Outcome
 
 VISITS_KEPT = 20
 CHANGES_KEPT = 10
@@ -30,9 +30,12 @@ class Intake:
 
     def take(self, outcomes: Sequence[Outcome]) -> None:
         for outcome in outcomes:
-            self._take(outcome)
+            if outcome.cause == RESCHEDULED:
+                self._update(self._links.id_of(outcome.url, outcome.key), next_fetch_at=outcome.next_fetch_at)
+            else:
+                self._take(outcome)
         self._folding.settle()
-        self._count(outcomes)
+        self._count([outcome for outcome in outcomes if outcome.cause != RESCHEDULED])
 
     def _take(self, outcome: Outcome) -> None:
         old = self._corpus.page(self._links.id_of(outcome.url, outcome.key))
@@ -50,10 +53,7 @@ class Intake:
             self._store(old, outcome)
         elif outcome.result == "unchanged":
             self._confirm(old, outcome)
-        elif outcome.result != "failed" or old["state"] not in (
-            *_LIVE,
-            "redirected",
-        ):  # an outage removes nothing
+        elif not _is_outage(old, outcome):
             self._withdraw(old, outcome)
             if was_live:
                 self._note_change(page_id, outcome.at, "gone")
@@ -172,3 +172,9 @@ class Intake:
             "INSERT INTO activity VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
             ((at, result, count) for (at, result), count in counts.items()),
         )
+
+
+def _is_outage(old: sqlite3.Row, outcome: Outcome) -> bool:
+    """A failure removes neither a page nor a redirect, unless the redirect itself proves broken."""
+    is_standing = old["state"] in _LIVE or (old["state"] == "redirected" and outcome.cause != "redirect")
+    return outcome.result == "failed" and is_standing

@@ -43,7 +43,7 @@ class Downloader(downloader.Downloader):
             or self._exceeds_max_active_size()
         )
 
-    def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:  # type: ignore[override]
+    def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
         def leave(result: Any) -> Any:
             scheduler_of(self.crawler).downloaded(request)
             return result

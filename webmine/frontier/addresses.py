@@ -13,7 +13,7 @@ _PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
 
 @lru_cache(maxsize=16384)
 def is_private(address: str) -> bool:
-    """True for all but a public unicast address: loopback, private, link-local, shared, reserved, multicast."""
+    """Anything but public unicast: loopback, private, link-local, shared, reserved or multicast."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
         if any(ip in wrapper for wrapper in _WRAPPERS):

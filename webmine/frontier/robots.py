@@ -15,10 +15,8 @@ MOST_REDIRECTS = 5
 TDMREP_PATH = "/.well-known/tdmrep.json"
 _LONGEST_DELAY = 86400.0
 _BYTE_ORDER_MARK = re.compile(rb"\A\xef(\xbb\xbf?)?")
-# The RFC's product token is a name alone, but sites also write `webmine/1.0`.
-_AGENT_LINE = re.compile(
-    r"^([ \t]*user[- ]?agent[ \t]*:[ \t]*[\w-]+)[^\w\n-].*$", re.IGNORECASE | re.MULTILINE
-)
+_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t:]+([\w-]+).*$", re.IGNORECASE | re.MULTILINE)
+_US = "us"
 
 
 def robots_text(body: bytes) -> str:
@@ -28,21 +26,26 @@ def robots_text(body: bytes) -> str:
     return b"\n".join(_BYTE_ORDER_MARK.sub(b"", body).splitlines()).decode(errors="replace")
 
 
+def _by_whole_name(text: str, agent: str) -> str:
+    """Protego would give us the group for `web`, and not the one for `webmine/1.0`."""
+    token = re.split(r"[^\w-]", agent.lower())[0]
+    return _AGENT_LINE.sub(lambda line: f"User-agent: {_US if line[1].lower() == token else 'other'}", text)
+
+
 class RobotsRules:
     def __init__(self, record: RobotsRecord, agent: str) -> None:
         self.record = record
-        self._agent = agent
-        self._rules = Protego.parse(_AGENT_LINE.sub(r"\1", record.text))
+        self._rules = Protego.parse(_by_whole_name(record.text, agent))
         self._signals = signals_in_robots(record.text, agent)
         self._tdmrep = TdmRep(record.tdmrep.encode()) if record.tdmrep else None
-        rate, window = self._rules.request_rate(agent), self._rules.visit_time(agent)
+        rate, window = self._rules.request_rate(_US), self._rules.visit_time(_US)
         by_rate = min(rate.seconds, 10**9) / rate.requests if rate else 0
-        self.crawl_delay = min(max(self._rules.crawl_delay(agent) or 0, by_rate), _LONGEST_DELAY)
+        self.crawl_delay = min(max(self._rules.crawl_delay(_US) or 0, by_rate), _LONGEST_DELAY)
         self.hours = window and Hours(window.start_time, window.end_time)
         self.sitemaps = list(self._rules.sitemaps)
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(url, self._agent)
+        return self._rules.can_fetch(url, _US)
 
     def opt_outs(self, url: str) -> list[str]:
         """What the site as a whole reserves for this page."""

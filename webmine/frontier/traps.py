@@ -1,8 +1,8 @@
 """Endless URL spaces, recognised by what they fail to give: new content.
 
 A page with nothing new is barren, and has a weight that says how suspicious that is. Weights add up along
-a chain of links, and over the pages of one URL shape; a page with something new clears both sums. Only URLs
-found on barren pages are ever cut, so whatever a real page links to is fetched.
+a chain of links, and over the pages of one URL shape; a page with something new clears the first sum and
+lowers the second. Only URLs found on barren pages are cut, so whatever a real page links to is fetched.
 """
 
 import re
@@ -20,6 +20,7 @@ TERSE = 1  # a few words and a number at a plain URL, which may be all that the 
 CHAIN_LIMIT = 20 * HOLLOW
 SHAPE_LIMIT = 50 * HOLLOW
 
+_CREDIT = 4 * HOLLOW  # so a shape is cut only if four in five of its pages are barren
 _NEW_SHINGLES = 12  # a sentence's worth
 _TERSE_SHINGLES = 50
 _SHAPES_KEPT = 100
@@ -58,9 +59,9 @@ def count_page(record: HostRecord, url: str, weight: int) -> None:
     if not (weight or runs):
         return
     shape = shape_of(url)
-    earlier = runs.pop(shape, 0)
-    if weight:
-        runs[shape] = earlier + weight
+    total = min(runs.pop(shape, 0), SHAPE_LIMIT) + (weight or -_CREDIT)
+    if total > 0:
+        runs[shape] = total
     if len(runs) > _SHAPES_KEPT:
         del runs[next(iter(runs))]
 
@@ -73,7 +74,7 @@ class RecentContent:
         self._words: set[str] = set()
 
     def weigh(self, url: str, text: str, shingles: int, gist: NDArray[np.uint32], is_copy: bool) -> int:
-        """0 if the page has something new. `gist` is a sample of its shingles, with numbers and dates masked."""
+        """0 if the page has something new. `gist` samples its shingles, with numbers and dates masked."""
         if is_copy:
             return COPY_UNDER_A_QUERY if "?" in url else HOLLOW
         slots = gist % _SLOTS

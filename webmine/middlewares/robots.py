@@ -1,4 +1,4 @@
-"""robots.txt for Scrapy: the check on every request, and the fetches that the frontier sends for the rules."""
+"""robots.txt for Scrapy: the check on every request, and the frontier's fetches of the rules."""
 
 from typing import Self
 

@@ -8,7 +8,6 @@ from scrapy import Field, Item, Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
-from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from webmine import engine
@@ -63,16 +62,13 @@ class CrawlSpider(Spider):
     credentials: Credentials
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        settings = crawler.settings
         add_components(settings, COMPONENTS)
         # They judge requests that callbacks yield, and these spiders yield none.
         add_components(settings, {"SPIDER_MIDDLEWARES": dict.fromkeys(settings["SPIDER_MIDDLEWARES_BASE"])})
         settings.set("DEFAULT_DROPITEM_LOG_LEVEL", "DEBUG", "addon")
         settings.set("WARN_ON_GENERATOR_RETURN_VALUE", False, "addon")
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         crawler.signals.connect(spider.decline_useless_body, signals.headers_received)
         crawler.signals.connect(spider.item_dropped, signals.item_dropped)

@@ -106,7 +106,7 @@ class Window:
     def _admit(self, names: list[str]) -> None:
         names = [name for name in names if name not in self.hosts]
         for record, robots in self._store.host_states(names).values() if names else ():
-            rules = robots and RobotsRules(robots, self._config.agent)
+            rules = RobotsRules(robots, self._config.agent) if robots else None
             host = self.hosts[record.host] = Host(record, partition_of(record.host), rules)
             if unrecorded := self._tenure.unrecorded_until(host.partition):
                 gap = max(record.gap, self._config.pace.least, host.crawl_delay)

@@ -31,10 +31,9 @@ class Worker:
         self.clock = clock
         self.tenure = Tenure(store)
         self.ledger = Ledger(store, Schedule())
-        self.on_start: list[
-            Callable[[], None]
-        ] = []  # again after the store was away, as it may have lost writes
-        self.on_poll: list[Callable[[], None]] = []
+        # Run again after the store was away, as it may have lost writes.
+        self.on_start: list[Callable[[], None]] = []
+        self.on_poll: list[Callable[[], object]] = []
         self.on_abandon: list[Callable[[], None]] = []
         self.keeps_running = False
         self.is_eager = False  # every page is committed before the next is chosen, for an exact order
@@ -97,7 +96,7 @@ class Worker:
         return self.sync_at if self.pause else min(self.sync_at, self.window.frontier.wakes_at)
 
     def sync(self) -> None:
-        """Commit, and read what comes next. An absent store pauses the worker; any other failure is raised."""
+        """Commit, and read what comes next. An absent store pauses the worker; other failures are raised."""
         started = self.clock()
         try:
             if self.tenure.has_lapsed(started):

@@ -1,0 +1,107 @@
+"""Someone else's spider, with one line in ADDONS."""
+
+import json
+import re
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from tests.crawls import ROOT, wait_until
+from tests.sites import Reply, in_turn, page, redirect, tree
+
+HEAD = """
+import scrapy
+
+class Guest(scrapy.Spider):
+    name = "guest"
+    custom_settings = {"ADDONS": {"webmine.addon.Webmine": 0}, "WEBMINE_PACE": "owner"}
+
+    async def start(self):
+        yield scrapy.Request(self.url)
+"""
+
+
+@pytest.fixture
+def command(tmp_path):
+    def write(source, site, *settings):
+        (tmp_path / "guest.py").write_text(source)
+        flags = [part for setting in (f"WEBMINE_DIR={tmp_path}/data", *settings) for part in ("-s", setting)]
+        return [
+            sys.executable,
+            "-m",
+            "scrapy",
+            "runspider",
+            tmp_path / "guest.py",
+            "-a",
+            f"url={site.url()}",
+            *flags,
+        ]
+
+    return write
+
+
+def run(command):
+    done = subprocess.run([*command, "-O", "-:jsonl"], cwd="/", capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0 and "Traceback" not in done.stderr and "Warning:" not in done.stderr, (
+        done.stderr
+    )
+    return [json.loads(line) for line in done.stdout.splitlines()], done.stderr
+
+
+def spider(body):
+    return HEAD + textwrap.indent(textwrap.dedent(body), "    ")
+
+
+def test_the_example_in_the_docs_runs_politely_with_its_posts_and_meta(web, command):
+    async def search(request):
+        return f"<p>{request.method} {await request.text()}"
+
+    site = web.host({"/": page("shop"), "/search": search})
+    [source] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/addon.md").read_text(), re.DOTALL)
+    items, _ = run(command(source, site))
+    assert items == [{"colour": colour, "found": f"POST colour={colour}"} for colour in ("red", "blue")]
+    assert [hit.path for hit in site.log] == ["/robots.txt", "/", "/search", "/search"]
+    assert min(site.gaps) >= 1
+
+
+def test_every_kind_of_request_is_made_once_and_at_the_pace(web, command):
+    pages = {path: page(path) for path in ("/", "/held", "/inline", "/new", "/closed")}
+    pages |= {"/robots.txt": "User-agent: *\nDisallow: /closed", "/old": redirect("/new")}
+    site = web.host(pages | {"/flaky": in_turn(Reply(status=503), page("flaky"))})
+    source = spider("""
+        async def parse(self, response):
+            for path in ("/old", "/flaky", "/flaky", "/closed"):
+                yield response.follow(path, self.note, errback=self.refused, cb_kwargs={"label": path})
+            yield response.follow("/held", self.note, cb_kwargs={"label": ("a", "tuple")})
+            yield {"label": (await scrapy.Request(response.urljoin("/inline"))).status}
+
+        def note(self, response, label):
+            yield {"label": repr(label)}
+
+        def refused(self, failure):
+            yield {"label": str(failure.value)}
+    """)
+    for _ in range(2):  # a run after a finished one starts afresh
+        items, log = run(command(source, site, "DOWNLOAD_DELAY=0.2"))
+        labels = {200, "'/old'", "'/flaky'", "('a', 'tuple')", "The site's robots.txt disallows it."}
+        assert {item["label"] for item in items} == labels
+        assert len(items) == len(labels)
+        assert "stays in memory" in log
+    assert min(site.gaps) >= 0.2
+    assert "/closed" not in site.paths
+
+
+def test_a_killed_spider_resumes_without_losing_a_request(web, command):
+    site = web.host(tree(150), delay=0.1)
+    source = spider("""
+        def parse(self, response):
+            yield from response.follow_all(css="a")
+    """)
+    with subprocess.Popen(command(source, site), cwd="/", stderr=subprocess.DEVNULL) as process:
+        wait_until(lambda: len(site.paths) > 60)
+        process.kill()
+    run(command(source, site))
+    assert set(site.paths) == set(site.pages)
+    assert len(site.paths) < 200

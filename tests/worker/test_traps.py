@@ -1,0 +1,117 @@
+import calendar
+import itertools
+import random
+import uuid
+from urllib.parse import parse_qsl, urlencode
+
+import pytest
+
+from tests.sites import page, prose, tree
+from tests.worker.simulation import Simulation
+
+BLURB = prose("blurb", 120)
+
+
+def number_in(path):
+    return int("".join(filter(str.isdigit, path)))
+
+
+def bare_calendar(path):
+    return page("Calendar", f"/cal?m={number_in(path) + 1}", text=f"Month {number_in(path)}. No events.")
+
+
+def month_grid(path):
+    year, month = map(int, path.split("/")[2:4])
+    following, previous = divmod(year * 12 + month, 12), divmod(year * 12 + month - 2, 12)
+    links = [f"/cal/{year}/{month + 1}" for year, month in (following, previous)]
+    return page("Calendar", *links, text=calendar.month(year, month))
+
+
+def unknown_session(path):
+    name = path.partition("?")[0]
+    return page(name, *(f"/cal{other}?visit={uuid.uuid4().hex}" for other in "abc"))
+
+
+def facets(path):
+    chosen = dict(parse_qsl(path.partition("?")[2]))
+    options = itertools.product(
+        ["colour", "size", "brand", "sort", "fit"], ["one", "two", "three", "four", "five"]
+    )
+    links = [f"/cal?{urlencode(sorted((chosen | {name: value}).items()))}" for name, value in options]
+    products = random.Random(path).sample(range(12), 5)
+    return page("Shop", *links, text=" ".join([*chosen.values(), *(prose(it, 12) for it in products)]))
+
+
+def growing_path(path):
+    return page(path, "more/")
+
+
+@pytest.mark.parametrize(
+    ("entrance", "trap", "most"),
+    [
+        ("/cal?m=1", bare_calendar, 30),
+        ("/cal/2026/1", month_grid, 70),
+        ("/cala?visit=1", unknown_session, 45),
+        ("/cal", facets, 500),  # of 7,776; all that the first, fresh listings link to is fetched
+        ("/cal/", growing_path, 5),
+    ],
+)
+def test_a_trap_is_cut_and_reported_and_every_real_page_is_fetched(tmp_path, entrance, trap, most):
+    real = tree(60)
+    real["/"] += f'<a href="{entrance}">in</a>'
+    world = Simulation(
+        tmp_path, {"a.example": lambda path: trap(path) if path.startswith("/cal") else real.get(path)}
+    )
+    assert world.run(kill_after=2000)
+    paths = world.paths("a.example")
+    assert set(real) <= set(paths)
+    assert len(paths) - len(real) <= most
+    assert any(entry.cause == "trap" and "trap" in entry.reason for entry in world.entries())
+
+
+@pytest.mark.parametrize("name", ["sid", "PHPSESSID", "jsessionid", "session_id"])
+def test_a_known_session_id_costs_no_extra_fetch(tmp_path, name):
+    def site(path):
+        return page(
+            path.partition("?")[0], *(f"{other}?{name}={uuid.uuid4().hex}" for other in ("/", "/a", "/b"))
+        )
+
+    world = Simulation(tmp_path, {"a.example": site})
+    world.run()
+    assert len(world.paths("a.example")) == 3
+
+
+@pytest.mark.parametrize(
+    ("url", "text"),
+    [
+        ("/story?page={}", prose),
+        ("/story?page={}", lambda number: f"{BLURB} {prose(number, 1)}"),
+        ("/story?page={}", lambda number: f"Chapter word{number}"),
+        ("/story/{}", lambda number: f"Page {number}"),
+        (
+            "/2026/table?n={}",
+            lambda number: " ".join(map(str, random.Random(number).sample(range(9999), 200))),
+        ),
+    ],
+)
+def test_a_long_honest_chain_is_crawled_whole(tmp_path, url, text):
+    paths = ["/", *map(url.format, range(1, 200))]
+    pages = {path: page("Story", *paths[at + 1 : at + 2], text=text(at)) for at, path in enumerate(paths)}
+    world = Simulation(tmp_path, {"a.example": pages.get}, "owner")
+    world.run()
+    assert world.paths("a.example") == paths
+
+
+def test_all_that_a_real_page_links_to_is_fetched_however_alike(tmp_path):
+    hub = page("hub", *(f"/item?id={number}" for number in range(150)))
+    world = Simulation(
+        tmp_path, {"a.example": lambda path: hub if path == "/" else page("Sold out")}, "owner"
+    )
+    world.run()
+    assert len(world.paths("a.example")) == 151
+
+
+def test_a_mirror_on_another_host_is_no_trap(tmp_path):
+    world = Simulation(tmp_path, dict.fromkeys(("a.example", "b.example"), tree(120).get))
+    world.run()
+    assert len(world.paths("a.example")) == len(world.paths("b.example")) == 120
