@@ -20,7 +20,7 @@ _LIVE = ("indexed", "duplicate")
 
 
 class Intake:
-    """The corpus's one writer of pages. Call `take` inside a transaction, and make a new one if that fails."""
+    """The corpus's one writer of pages. Call `take` in a transaction, and make a new one if that fails."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
