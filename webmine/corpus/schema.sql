@@ -116,3 +116,14 @@ CREATE TABLE IF NOT EXISTS buckets (
     page    INTEGER NOT NULL,
     PRIMARY KEY (bucket, follows, page)
 ) WITHOUT ROWID;
+
+-- Sites that serve another site's pages at the same paths. Of a mirror's `pages`, `shared` are such copies.
+CREATE TABLE IF NOT EXISTS mirrors (
+    site     TEXT PRIMARY KEY,
+    original TEXT NOT NULL,
+    shared   INTEGER NOT NULL,
+    pages    INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- URLs on a mirror whose in-links go to the page at the same path on the original.
+CREATE TABLE IF NOT EXISTS twins (page INTEGER PRIMARY KEY, original INTEGER NOT NULL);

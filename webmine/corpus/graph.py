@@ -1,0 +1,89 @@
+"""The link graph as a sparse matrix, and the PageRank and HITS of its pages."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy import ndarray
+from scipy.sparse import csr_array
+
+from webmine.corpus.corpus import Corpus
+from webmine.corpus.mirrors import credits
+
+DAMPING = 0.85
+_TOLERANCE = 1e-9
+_MOST_ROUNDS = 1000
+_SOURCES_PER_READ = 20_000
+
+
+@dataclass(frozen=True)
+class LinkGraph:
+    """`links[i, j]` is 1 if `pages[i]` has a followed link to `pages[j]`. The pages are the searchable ones.
+
+    A redirect, an exact copy or a mirror's page stands for its original, at either end of a link.
+    """
+
+    pages: ndarray
+    links: csr_array
+
+    @classmethod
+    def of(cls, corpus: Corpus, *, template_links: bool = True) -> "LinkGraph":
+        pages = _numbers(corpus.value("SELECT group_concat(id) FROM pages WHERE searchable"))
+        pages.sort()
+        node_of = np.full((corpus.value("SELECT max(id) FROM pages") or 0) + 1, -1, np.int32)
+        node_of[pages] = np.arange(len(pages))
+        lent = credits(corpus)
+        node_of[list(lent)] = node_of[list(lent.values())]
+        edges = [np.empty((2, 0), np.int32)]
+        for low in range(0, len(node_of), _SOURCES_PER_READ):
+            # One long string is read several times faster than a row for each link.
+            ends = corpus.db.execute(
+                "SELECT group_concat(source), group_concat(target) FROM links"
+                " WHERE source >= ? AND source < ? AND target < ? AND NOT nofollow AND (? OR context = 'body')",
+                (low, min(low + _SOURCES_PER_READ, len(node_of)), len(node_of), template_links),
+            ).fetchone()
+            pairs = node_of[np.stack([_numbers(end) for end in ends])]
+            edges.append(pairs[:, (pairs >= 0).all(axis=0) & (pairs[0] != pairs[1])])
+        sources, targets = np.concatenate(edges, axis=1)
+        links = csr_array((np.ones(len(sources), bool), (sources, targets)), shape=(len(pages), len(pages)))
+        return cls(pages, links.astype(np.float64))
+
+    def pagerank(self) -> ndarray:
+        """PR(p) = (1 − d) + d · Σ PR(q) / out(q), so the mean is 1. A page without links shares its rank with all."""
+        out = self.links.sum(axis=1)
+        shares, dangling = 1 / np.maximum(out, 1), out == 0
+        ranks = np.ones(len(self.pages))
+        for _ in range(_MOST_ROUNDS if len(ranks) else 0):
+            inflow = self.links.T @ (ranks * shares) + ranks[dangling].sum() / len(ranks)
+            ranks, previous = 1 - DAMPING + DAMPING * inflow, ranks
+            if np.abs(ranks - previous).mean() < _TOLERANCE:
+                break
+        return ranks
+
+    def hits(self) -> tuple[ndarray, ndarray]:
+        """Hub and authority scores, each summing to 1; all zero if there is no link."""
+        hubs = authorities = np.zeros(len(self.pages))
+        if self.links.nnz:
+            hubs = np.ones(len(self.pages))
+            for _ in range(_MOST_ROUNDS):
+                authorities = self.links.T @ hubs
+                authorities /= authorities.sum()
+                hubs, previous = self.links @ authorities, hubs
+                hubs /= hubs.sum()
+                if np.abs(hubs - previous).sum() < _TOLERANCE:
+                    break
+        return hubs, authorities
+
+
+def update_ranks(corpus: Corpus) -> tuple[ndarray, ndarray]:
+    """Fill the table `ranks`, and return its two columns. Call it in a transaction."""
+    graph = LinkGraph.of(corpus)
+    ranks = graph.pagerank()
+    corpus.db.execute("DELETE FROM ranks")
+    corpus.db.executemany(
+        "INSERT INTO ranks VALUES (?, ?)", zip(graph.pages.tolist(), ranks.tolist(), strict=True)
+    )
+    return graph.pages, ranks
+
+
+def _numbers(listed: str | None) -> ndarray:
+    return np.fromstring(listed or "", np.int64, sep=",")

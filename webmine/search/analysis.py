@@ -1,0 +1,92 @@
+"""The one analyser, for pages and queries alike.
+
+A term is a word with its case and accents folded. Nothing is dropped and nothing is stemmed on the way into
+the index: a query's word is widened to the terms that share its stem (see `lexicon.py`).
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+PART = "~"  # ends a term that was only a part of an identifier: `case~` from `snake_case`
+LONGEST_WORD = 100
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Each character is a word, and neighbours are found by position.
+_UNSPACED = (
+    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff"
+    "\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
+)
+_ACCENTS = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u200c\u200d"
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not \w
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]+|[{_ACCENTS}{_INDIC}]+)++(?:(?:\+\+|#)(?![\w+#]))?")
+UNSPACED = re.compile(rf"[{_UNSPACED}]")
+# The breve of й is part of the letter, and the Russian stemmer needs it.
+_ACCENT = re.compile(rf"(?!(?<=и)\u0306)[{_ACCENTS}]")
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SIGNS = str.maketrans("™℠", "  ")  # which would otherwise turn into letters of the word before them
+
+Terms = tuple[tuple[str, int], ...]
+
+
+def fold(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+
+
+def split(text: str) -> list[str]:
+    """The words of a text, as they are written."""
+    return WORD.findall(text if text.isascii() else unicodedata.normalize("NFKC", text.translate(_SIGNS)))
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a text, one for each position: `snake_case` is two."""
+    return [piece for word in split(text) for piece in fold(word).split("_") if piece]
+
+
+def name_of(text: str) -> str:
+    """The form in which a title, a heading or a link's text equals the query that names it."""
+    return " ".join(words(text))
+
+
+@lru_cache(maxsize=1 << 17)
+def terms(text: str) -> tuple[Terms, int]:
+    """The terms of a short text, each with its position, and how many positions the text takes.
+
+    The humps of `PostgreSQL` share one position, so that a phrase matches however its case is typed.
+    """
+    found = []
+    position = 0
+    for word in split(text):
+        pieces = [piece for piece in word.split("_") if fold(piece)]
+        if pieces:
+            found.append((fold(word)[:LONGEST_WORD], position))
+        for piece in pieces:
+            parts = dict.fromkeys(fold(part)[:LONGEST_WORD] for part in (piece, *_HUMP.split(piece)))
+            found += [(part + PART, position) for part in parts if part and part != fold(word)[:LONGEST_WORD]]
+            position += 1
+    return tuple(found), position
+
+
+def language_of(declared: str) -> str:
+    """The language whose stemmer a page gets: English if it declares none, and none if Snowball lacks it."""
+    language = {"": "en", "nb": "no", "nn": "no"}.get(declared, declared)
+    return language if len(language) == 2 and _has_stemmer(language) else ""
+
+
+@lru_cache(maxsize=1024)
+def _has_stemmer(language: str) -> bool:
+    try:
+        Stemmer.Stemmer(language)
+    except (KeyError, UnicodeError):
+        return False
+    return True
+
+
+def stems(forms: list[str], language: str) -> list[str]:
+    # A stemmer is cheap to make, and not safe to share between threads.
+    return Stemmer.Stemmer(language, 0).stemWords(forms) if language else forms

@@ -1,0 +1,110 @@
+"""From a parsed query to its results, on one snapshot."""
+
+import numpy as np
+from numpy import ndarray
+
+from webmine.corpus import Corpus
+from webmine.packing import decompress
+from webmine.search import ranking
+from webmine.search.clauses import Clause, Filter, Phrase, Prefix, Query, Word
+from webmine.search.matching import earnings, loosened, match
+from webmine.search.results import Hit, Results
+from webmine.search.scoring import Scorer
+from webmine.search.snippets import Highlighter
+from webmine.search.suggestions import did_you_mean
+
+
+class Answer:
+    def __init__(self, query: Query, scorer: Scorer, corpus: Corpus, *, fold: bool) -> None:
+        self._query, self._scorer, self._corpus = query, scorer, corpus
+        self._snapshot = scorer.snapshot
+        self._clause: Clause = query.whole
+        found = match(self._clause, scorer, corpus)
+        self._is_full = bool(found.mask.any())
+        if not self._is_full and (looser := loosened(query)):
+            self._clause, found = looser, match(looser, scorer, corpus)
+        self._ranking = ranking.rank(query, found, scorer)
+        slots = self._ranking.slots
+        self._shown, self._hidden = (
+            ranking.fold(self._ranking, self._snapshot) if fold else (slots, slots[:0])
+        )
+
+    def best(self, limit: int, offset: int = 0) -> ndarray:
+        return ranking.best(self._shown, self._ranking.scores, offset + limit)[offset:]
+
+    def results(self, limit: int, offset: int, *, facets: bool, explain: bool) -> Results:
+        slots = self.best(limit, offset).tolist()
+        hits = []
+        if slots:
+            highlighter = Highlighter(self._query, self._scorer)
+            hits = [hit for slot in slots if (hit := self._hit(slot, highlighter, explain))]
+        return Results(
+            self._query.text,
+            len(self._shown) - (len(slots) - len(hits)),
+            hits,
+            did_you_mean=None if self._is_full else did_you_mean(self._query, self._scorer),
+            partial=not self._is_full and len(self._shown) > 0,
+            sites=self._counts("site") if facets else {},
+            types=self._counts("filetype") if facets else {},
+        )
+
+    def _hit(self, slot: int, highlighter: Highlighter, explain: bool) -> Hit | None:
+        """None for a page that has left the corpus since the index was written."""
+        snapshot = self._snapshot
+        page_id = int(snapshot.pages[slot])
+        row = self._corpus.db.execute(
+            "SELECT url, title, filetype, fetched_at, noarchive, text FROM pages JOIN contents USING (id)"
+            " WHERE id = ? AND state IN ('indexed', 'duplicate')",
+            (page_id,),
+        ).fetchone()
+        if row is None:
+            return None
+        url, title, filetype, fetched_at, noarchive, packed = row
+        text = decompress(packed).decode()
+        snippet, highlights = highlighter.snippet(text)
+        wants_cache = any(isinstance(each, Filter) and each.name == "cache" for each in self._query.strict)
+        folded = np.count_nonzero(snapshot.originals[self._hidden] == snapshot.originals[slot])
+        return Hit(
+            page_id,
+            url,
+            title,
+            snippet,
+            highlights,
+            score=float(self._ranking.scores[slot]),
+            folded=int(folded),
+            filetype=filetype,
+            fetched_at=fetched_at,
+            modified_at=float(snapshot.dates[slot]),
+            explanation=self._explanation(slot) if explain else None,
+            cached=text if wants_cache and not noarchive else None,
+        )
+
+    def _explanation(self, slot: int) -> dict[str, float]:
+        """Named parts that add up to the score."""
+        parts: dict[str, float] = {}
+        for leaf, score in earnings(self._clause, slot, self._scorer, self._corpus):
+            label = _label(leaf)
+            if isinstance(leaf, Word | Prefix):
+                label += f" in {self._scorer.whereabouts(leaf, slot)}"
+            parts[label] = parts.get(label, 0) + score
+        parts |= {name: float(scores[slot]) for name, scores in self._ranking.parts.items()}
+        return {name: round(score, 4) for name, score in parts.items() if score}
+
+    def _counts(self, field: str) -> dict[str, int]:
+        names, numbers = self._snapshot.values(field)
+        counts = np.bincount(numbers[self._shown])
+        return {
+            names[n]: int(counts[n]) for n in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        }
+
+
+def _label(leaf: Clause) -> str:
+    match leaf:
+        case Phrase(words):
+            return f'"{" ".join(words)}"'
+        case Filter(name, value):
+            return f"{name}:{value}"
+        case Prefix(text):
+            return f"{text}*"
+    assert isinstance(leaf, Word)
+    return leaf.text

@@ -1,0 +1,51 @@
+"""Ragged arrays: many runs of values held end to end in one array, beside the runs' sizes."""
+
+import numpy as np
+from numpy import ndarray
+
+
+def starts(sizes: ndarray) -> ndarray:
+    return np.cumsum(sizes, dtype=np.int64) - sizes
+
+
+def ranges(firsts: ndarray, sizes: ndarray, steps: ndarray | None = None) -> ndarray:
+    """`range(first, first + size * step, step)` for each run, end to end."""
+    counter = np.arange(sizes.sum(), dtype=np.int64)
+    if steps is None:
+        return counter + np.repeat(firsts - starts(sizes), sizes)
+    return counter * np.repeat(steps, sizes) + np.repeat(firsts - starts(sizes) * steps, sizes)
+
+
+def gaps(values: ndarray, sizes: ndarray) -> ndarray:
+    """Each value less the one before it in its run. No run is empty."""
+    result = np.diff(values, prepend=values[:1])
+    firsts = starts(sizes)
+    result[firsts] = values[firsts]
+    return result
+
+
+def running_sums(values: ndarray, sizes: ndarray) -> ndarray:
+    """The inverse of `gaps`."""
+    sums = np.cumsum(values, dtype=np.int64)
+    firsts = starts(sizes)
+    return sums - np.repeat(sums[firsts] - values[firsts], sizes)
+
+
+def runs(*keys: ndarray) -> tuple[ndarray, ndarray]:
+    """Where each run of equal keys starts, and its size."""
+    is_first = np.zeros(len(keys[0]), bool)
+    is_first[:1] = True
+    for key in keys:
+        is_first[1:] |= key[1:] != key[:-1]
+    firsts = np.flatnonzero(is_first)
+    return firsts, np.diff(firsts, append=len(is_first))
+
+
+def weave(*strands: tuple[ndarray, ndarray | int]) -> ndarray:
+    """The bytes of the first run of each strand, then of the second, and so on. Sizes are in bytes."""
+    sizes = np.stack(np.broadcast_arrays(*(size for _, size in strands)), axis=1)
+    owners = np.repeat(np.tile(np.arange(len(strands), dtype=np.uint8), len(sizes)), sizes.ravel())
+    woven = np.empty(len(owners), np.uint8)
+    for number, (strand, _) in enumerate(strands):
+        woven[owners == number] = strand.view(np.uint8)
+    return woven

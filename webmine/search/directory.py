@@ -1,0 +1,61 @@
+"""The index's folder: two Whoosh indexes, the pages' PageRank, and a label that says what they were built for."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import Stemmer
+from numpy import ndarray
+
+FORMAT = f"1, Snowball {Stemmer.version()}"  # another release of the stemmers may give other stems
+_LABEL = "format.json"
+_RANKS = "ranks.f4"
+
+
+def crawl_of(directory: Path) -> str:
+    """The token of the corpus that the index was built from. Raises unless this webmine can read the index."""
+    label = json.loads((directory / _LABEL).read_bytes())
+    if label["format"] != FORMAT:
+        raise ValueError("another version of webmine wrote it")
+    return label["crawl"]
+
+
+def is_built(directory: Path) -> bool:
+    return (directory / _LABEL).exists()
+
+
+def write_label(directory: Path, crawl: str) -> None:
+    _replace(directory / _LABEL, json.dumps({"format": FORMAT, "crawl": crawl}).encode())
+
+
+def clear(directory: Path) -> None:
+    directory.mkdir(exist_ok=True)
+    (directory / _LABEL).unlink(missing_ok=True)
+    for path in directory.iterdir():
+        if not path.is_dir():
+            path.unlink()
+
+
+def read_ranks(directory: Path) -> ndarray:
+    """PageRank by page id, as of the last time that it was worked out; 0 for what was no page then."""
+    return np.fromfile(directory / _RANKS, "<f4")
+
+
+def write_ranks(directory: Path, ranks: ndarray) -> None:
+    _replace(directory / _RANKS, ranks.astype("<f4").tobytes())
+
+
+def stamp(directory: Path) -> list[tuple[str, int]]:
+    """Changes whenever a search could give another answer."""
+    try:
+        names = [name for name in os.listdir(directory) if name.endswith(".toc") or name in (_LABEL, _RANKS)]  # noqa: PTH208
+        return [(name, (directory / name).stat().st_mtime_ns) for name in sorted(names)]
+    except FileNotFoundError:
+        return []
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_suffix(".draft")
+    draft.write_bytes(data)
+    draft.replace(path)

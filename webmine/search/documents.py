@@ -1,0 +1,53 @@
+"""A page of the corpus as the document that is indexed."""
+
+import re
+from urllib.parse import unquote
+
+from webmine.corpus import Corpus
+from webmine.packing import decompress
+from webmine.search.analysis import language_of, name_of
+from webmine.search.schema import Document
+
+LONGEST_TEXT = 10_000_000  # characters
+
+_TITLE_DIVIDER = re.compile(r"\s[-–—|·•»/:]+\s|:\s")
+_NUMBERING = re.compile(r"^(?:(?:chapter|part|appendix|section)\s+)?(?:(?:\d+|[A-Z]|[IVX]+)\.)+\d*\s+", re.I)
+
+
+def page_document(corpus: Corpus, page_id: int) -> Document | None:
+    """None for a page that is not searchable."""
+    page = corpus.rows(
+        "SELECT url, site, title, filetype, language, duplicate_of, coalesce(modified_at, changed_at) AS date,"
+        " headings, text FROM pages JOIN contents USING (id) WHERE id = ? AND searchable",
+        page_id,
+    ).fetchone()
+    if page is None:
+        return None
+    headings = page["headings"].splitlines()
+    values = {
+        "title": [page["title"]],
+        "headings": headings,
+        "body": [decompress(page["text"]).decode()[:LONGEST_TEXT]],
+        "url": [unquote(page["url"].partition("://")[2])],
+        "names": _names(page["title"] or "".join(headings[:1])),
+        "sections": [unnumbered_name(heading) for heading in headings],
+        "site": [page["site"]],
+        "filetype": [page["filetype"]],
+    }
+    stored = {"url": page["url"], "title": page["title"]}
+    original = page["duplicate_of"] or page_id
+    return Document(page_id, language_of(page["language"]), values, stored, original, page["date"])
+
+
+def unnumbered_name(text: str) -> str:
+    return name_of(_NUMBERING.sub("", text))
+
+
+def _names(title: str) -> list[str]:
+    """What people call a page: its title, which counts twice, or the title less its number or the site's name."""
+    ends = [divider.start() for divider in _TITLE_DIVIDER.finditer(title)][:8]
+    pieces = [title, *(title[:end] for end in ends), *_TITLE_DIVIDER.split(title, 8)]
+    return [
+        name_of(title),
+        *dict.fromkeys(name(piece) for piece in pieces for name in (name_of, unnumbered_name)),
+    ]

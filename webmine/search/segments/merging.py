@@ -1,0 +1,73 @@
+"""Merging segments a bounded piece at a time, and choosing which to merge."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+
+from webmine.search.arrays import ranges, runs, starts
+from webmine.search.segments.blocks import Blocks, Postings
+from webmine.search.segments.segment import Segment, write_segment
+
+FAN_IN = 8
+_SMALL = 50_000  # words; all smaller segments are one tier
+_FULL = 30_000_000  # words; a larger segment is rewritten only to drop deleted pages
+_PIECE = 500_000  # positions in memory at once
+
+
+def due(segments: Sequence[Segment], *, final: bool, purge: bool) -> list[Segment]:
+    """Segments to rewrite as one: a tier of like sizes that has filled up, or one with too much deleted."""
+    tiers = defaultdict(list)
+    for segment in segments:
+        if (weight := segment.weight) < _FULL:
+            tiers[math.ceil(math.log(max(weight / _SMALL, 1), FAN_IN))].append(segment)
+    for _, tier in sorted(tiers.items()):
+        if len(tier) >= FAN_IN:
+            return tier[:FAN_IN]
+    wasteful = (segment for segment in segments if segment.live.mean() < (1 if purge else 0.7))
+    return list(wasteful)[:1] if final else []
+
+
+def merge(directory: Path, segments: Sequence[Segment]) -> Segment:
+    rows = np.concatenate([segment.rows[segment.live] for segment in segments], dtype=segments[0].rows.dtype)
+    stored = chain.from_iterable(segment.stored() for segment in segments)
+    postings = ((field, piece) for field in segments[0].fields for piece in live_postings(segments, field))
+    return write_segment(directory, segments[0].entry.indexname, rows, stored, postings)
+
+
+def live_postings(segments: Sequence[Segment], field: str, *, positions: bool = True) -> Iterator[Postings]:
+    """A field's postings as they would be in one segment of only the live documents."""
+    vocabulary, ranks, file_of, info = _blocks_of(segments, field)
+    live = np.concatenate([segment.live for segment in segments])
+    new_docs, first_docs = np.cumsum(live) - 1, starts(np.array([len(segment.rows) for segment in segments]))
+    pieces = np.cumsum(np.bincount(ranks, info["total"])) // _PIECE
+    for low, high in pairwise([*runs(pieces)[0], len(vocabulary)]):
+        chosen = np.flatnonzero((ranks >= low) & (ranks < high))
+        offsets = info["offset"][chosen].astype(np.int64)
+        blocks = Blocks([segment.postings for segment in segments], file_of[chosen], offsets)
+        docs = blocks.docs + first_docs[file_of[chosen]][blocks.block_of]
+        kept = np.flatnonzero(live[docs])
+        rank_of, counts = ranks[chosen][blocks.block_of[kept]], blocks.counts[kept]
+        order = np.argsort(rank_of, kind="stable")
+        firsts, sizes = runs(rank_of[order])
+        yield Postings(
+            [vocabulary[rank] for rank in rank_of[order[firsts]].tolist()],
+            sizes,
+            new_docs[docs[kept[order]]],
+            counts[order],
+            blocks.positions(kept)[ranges(starts(counts)[order], counts[order])] if positions else counts[:0],
+        )
+
+
+def _blocks_of(segments: Sequence[Segment], field: str) -> tuple[list[str], ndarray, ndarray, ndarray]:
+    """All the terms in order; and for each block its term's rank, its segment and its term record."""
+    scans = [segment.terms.scan(field) for segment in segments]
+    found = list(chain.from_iterable(terms for terms, _ in scans))
+    vocabulary = list(dict.fromkeys(sorted(found)))
+    ranks = np.fromiter(map(dict(zip(vocabulary, count())).__getitem__, found), np.int64, len(found))
+    file_of = np.repeat(np.arange(len(scans)), [len(terms) for terms, _ in scans])
+    return vocabulary, ranks, file_of, np.concatenate([info for _, info in scans])

@@ -1,0 +1,142 @@
+"""The index as of one commit. Its live pages are numbered in order of id, and arrays are indexed by that slot."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+
+from webmine.search import directory
+from webmine.search.analysis import LONGEST_WORD, PART, stems
+from webmine.search.arrays import starts
+from webmine.search.schema import ANCHORS, FIELDS, PAGES, ROW, WORD_FIELDS
+from webmine.search.segments.blocks import NO_FILE, Blocks
+from webmine.search.segments.index import Index
+
+
+class Snapshot:
+    def __init__(self, folder: Path | None) -> None:
+        """Without a folder, the snapshot of nothing."""
+        pages = Index.open(folder, PAGES).segments if folder else []
+        self.segments = pages + (Index.open(folder, ANCHORS).segments if folder else [])
+        rows = np.concatenate([np.empty(0, ROW), *(segment.rows[segment.live] for segment in pages)])
+        rows = rows[np.argsort(rows["page"])]
+        self.size = len(rows)
+        self.pages, self.originals, self.dates = (rows[name].copy() for name in ("page", "original", "date"))
+        self.lengths = rows["lengths"].T.astype(np.float32, order="C")
+        languages, self.language_of = np.unique(rows["language"].copy().view(np.uint16), return_inverse=True)
+        self.languages = [language.decode() for language in languages.view("S2").tolist()]
+        self.ranks = np.ones(self.size, np.float32)
+        if folder and len(ranks := directory.read_ranks(folder)):
+            known = ranks[np.minimum(self.pages, len(ranks) - 1)] * (self.pages < len(ranks))
+            self.ranks[known > 0] = known[known > 0]
+
+        slots = [np.where(each.live, self.slots_of(each.rows["page"]), -1) for each in self.segments]
+        for segment, held in zip(self.segments[len(pages) :], slots[len(pages) :], strict=True):
+            self.lengths[:, held[held >= 0]] += segment.rows["lengths"][held >= 0].T
+        self._slots = np.concatenate([np.empty(0, int), *slots])
+        self._first_docs = starts(np.array([len(held) for held in slots], int))
+        self._files = [segment.postings for segment in self.segments] or [NO_FILE]
+        self._values: dict[str, tuple[list[str], ndarray]] = {}
+        self.forms = lru_cache(maxsize=4096)(self._forms)
+
+    def slots_of(self, pages: ndarray) -> ndarray:
+        """-1 for a page that is not here."""
+        if not self.size:
+            return np.full(len(pages), -1)
+        slots = self.pages.searchsorted(pages) % self.size
+        return np.where(self.pages[slots] == pages, slots, -1)
+
+    def mask_of(self, pages: Sequence[int]) -> ndarray:
+        slots = self.slots_of(np.array(pages, int))
+        return self.mask(slots[slots >= 0])
+
+    def mask(self, slots: ndarray) -> ndarray:
+        mask = np.zeros(self.size, bool)
+        mask[slots] = True
+        return mask
+
+    def _forms(self, word: str) -> dict[str, ndarray]:
+        """The terms that a word stands for, each with the languages in whose pages it does."""
+        word = word[:LONGEST_WORD]
+        stem_in = {language: stems([word], language)[0] for language in self.languages}
+        found = {word, word + PART}
+        for stem in set(stem_in.values()):
+            found.update(term for segment in self.segments for term in segment.lexicon.sharing(stem))
+        terms = sorted(found)
+        bare = [term.rstrip(PART) for term in terms]
+        alike = [[each == stem for each in stems(bare, language)] for language, stem in stem_in.items()]
+        return {term: row for term, row in zip(terms, np.array(alike, bool).T, strict=False) if row.any()}
+
+    def terms_from(self, fields: Sequence[str], prefix: str = "") -> list[str]:
+        """Those of deleted pages too."""
+        return sorted(
+            {
+                term
+                for segment in self.segments
+                for field in fields
+                if field in segment.fields
+                for term in segment.terms.scan(field, prefix)[0]
+            }
+        )
+
+    def find(
+        self, terms: Sequence[str], fields: Sequence[str], languages: ndarray | None = None
+    ) -> "Occurrences":
+        """`languages[term, language]` says in which pages a term counts; without it, in all."""
+        spelled = [term.encode() for term in terms]
+        found = [
+            (number, offset, FIELDS.index(field), term)
+            for number, segment in enumerate(self.segments)
+            for field in fields
+            if field in segment.fields
+            for term, text in enumerate(spelled)
+            if (offset := segment.terms.find(field, text)) is not None
+        ]
+        segment_of, offsets, field_of, term_of = np.array(found, np.int64).reshape(-1, 4).T
+        blocks = Blocks(self._files, segment_of, offsets)
+        slots = self._slots[blocks.docs + self._first_docs[segment_of][blocks.block_of]]
+        counted = slots >= 0
+        if languages is not None and not languages.all():
+            counted &= languages[term_of[blocks.block_of], self.language_of[slots]]
+        return Occurrences(blocks, np.flatnonzero(counted), slots, field_of, term_of)
+
+    def values(self, field: str) -> tuple[list[str], ndarray]:
+        """The values of `site` or `filetype`, and the number of each page's."""
+        if field not in self._values:
+            names = self.terms_from([field])
+            found = self.find(names, [field])
+            numbers = np.full(self.size, len(names))
+            numbers[found.slots] = found.terms
+            self._values[field] = [*names, ""], numbers
+        return self._values[field]
+
+    @cached_property
+    def has_copies(self) -> ndarray:
+        """By slot: whether a page is a near copy, or the original of one."""
+        return np.isin(self.originals, self.originals[self.originals != self.pages])
+
+
+class Occurrences:
+    """Postings in live pages: for each its page's slot, its field's and its term's number, and its count."""
+
+    def __init__(
+        self, blocks: Blocks, kept: ndarray, slots: ndarray, fields: ndarray, terms: ndarray
+    ) -> None:
+        self._blocks, self._kept = blocks, kept
+        block_of = blocks.block_of[kept]
+        self.slots, self.counts = slots[kept], blocks.counts[kept]
+        self.fields, self.terms = fields[block_of], terms[block_of]
+
+    def places(self, wanted: ndarray) -> ndarray:
+        """Every occurrence in the wanted pages as one number, in order; neighbouring words differ by 1."""
+        chosen = np.flatnonzero(wanted[self.slots])
+        texts = (self.slots[chosen] * len(WORD_FIELDS) + self.fields[chosen]) << 32
+        places = np.repeat(texts, self.counts[chosen]) + self._blocks.positions(self._kept[chosen])
+        places.sort()
+        return places
+
+
+def slots_and_fields(places: ndarray) -> tuple[ndarray, ndarray]:
+    return np.divmod(places >> 32, len(WORD_FIELDS))

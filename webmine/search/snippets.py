@@ -1,0 +1,144 @@
+"""The passage of a page that best shows why it matched.
+
+Analysing ten whole pages would cost more than the search. Substring search finds the passage, and only the
+passage is analysed.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from webmine.search import analysis
+from webmine.search.clauses import Filter, Phrase, Prefix, Query, Word, sought
+from webmine.search.scoring import Scorer
+
+LENGTH = 220
+_LEAD = 60  # characters before the rarest word
+_PLACES_TRIED = 24
+_SENTENCE_START = re.compile(r"(?:\n|[.!?] |[。！？])")
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class _Needle:
+    text: str  # how all of a word's forms start
+    as_typed: str
+    worth: float
+
+
+class Highlighter:
+    def __init__(self, query: Query, scorer: Scorer) -> None:
+        self._terms: set[str] = set()
+        self._prefixes: tuple[str, ...] = ()
+        needles = {}
+        for leaf in sought(query.whole):
+            if isinstance(leaf, Filter):
+                continue
+            worth = scorer.idf(np.count_nonzero(scorer.match(leaf).mask))
+            if isinstance(leaf, Prefix):
+                self._prefixes += (leaf.text,)
+                needles[leaf.text] = _Needle(leaf.text, leaf.text, worth)
+                continue
+            for word in (
+                [Word(text, exact=True) for text in leaf.words] if isinstance(leaf, Phrase) else [leaf]
+            ):
+                forms = scorer.terms(word)
+                self._terms.update(forms)
+                shared = os.path.commonprefix([word.text, *forms]).rstrip(analysis.PART)  # noqa: RUF071
+                text = shared if len(shared) >= 3 else word.text
+                needles.setdefault(word.text, _Needle(text, word.text, worth + len(word.text) / 100))
+        self._needles = sorted(needles.values(), key=lambda needle: -needle.worth)
+        self._together = (
+            re.compile(r"[\W_]{0,3}".join(map(re.escape, query.words))) if len(query.words) > 1 else None
+        )
+        self._is_ascii = all(needle.text.isascii() for needle in self._needles)
+
+    def snippet(self, text: str, length: int = LENGTH) -> tuple[str, list[Span]]:
+        """Plain text on one line, and the spans of the query's words in it."""
+        # Folding only ASCII is many times quicker, and nearly always enough.
+        place = (
+            self._best_place(text, text.encode("ascii", "replace").lower().decode())
+            if self._is_ascii
+            else None
+        )
+        if place is None and self._needles and not text.isascii():
+            place = self._best_place(text, _folded(text))
+        snippet = _cut(text, place or 0, length)
+        return snippet, self.spans(snippet)
+
+    def spans(self, text: str) -> list[Span]:
+        spans: list[Span] = []
+        for word in analysis.WORD.finditer(text):
+            if self._is_sought(word[0]):
+                start = spans.pop()[0] if spans and spans[-1][1] == word.start() else word.start()
+                spans.append((start, word.end()))
+        return spans
+
+    def _is_sought(self, word: str) -> bool:
+        for term, _ in analysis.terms(word[: analysis.LONGEST_WORD])[0]:
+            if term in self._terms or term.startswith(self._prefixes):
+                return True
+        return False
+
+    def _best_place(self, text: str, folded: str) -> int | None:
+        for rarest in self._needles:
+            best, best_worth = None, 0.0
+            for place in self._places(rarest, text, folded):
+                window = folded[max(place - _LEAD, 0) : place + LENGTH - _LEAD]
+                worth = sum(
+                    needle.worth * (1.2 if needle.as_typed in window else 1)
+                    for needle in self._needles
+                    if needle.text in window
+                )
+                is_together = self._together is not None and self._together.search(window)
+                if (worth := worth * (2 if is_together else 1)) > best_worth:
+                    best, best_worth = place, worth
+                if is_together or (self._together is None and rarest.as_typed in window):
+                    break
+            if best is not None:
+                return best
+        return None
+
+    def _places(self, needle: _Needle, text: str, folded: str) -> Iterator[int]:
+        place, found = -1, 0
+        while found < _PLACES_TRIED and (place := folded.find(needle.text, place + 1)) >= 0:
+            if place and folded[place - 1].isalpha() and text[place].islower():
+                continue  # inside another word
+            word = analysis.WORD.match(text, place, place + analysis.LONGEST_WORD)
+            if word and self._is_sought(word[0]):
+                found += 1
+                yield place
+                place += _LEAD
+
+
+def _folded(text: str) -> str:
+    """Case and accents folded one character for one, so that offsets hold."""
+    codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
+    table = np.zeros(int(codes.max()) + 1, "<u4")
+    table[codes] = 1
+    used = np.flatnonzero(table)
+    table[used] = [_folded_code(code) for code in used.tolist()]
+    return table[codes].tobytes().decode("utf-32-le")
+
+
+@lru_cache(maxsize=1 << 15)
+def _folded_code(code: int) -> int:
+    return ord(analysis.fold(chr(code))[:1] or chr(code))
+
+
+def _cut(text: str, place: int, length: int) -> str:
+    """From the start of the sentence if that is near, and else of a word, to the end of a word."""
+    start = max(place - _LEAD, 0)
+    breaks = [found.end() for found in _SENTENCE_START.finditer(text, start, place)]
+    is_whole = bool(breaks) or start == 0
+    if start:
+        start = breaks[0] if breaks else text.find(" ", start, place) + 1 or start
+    end = start + length
+    if end < len(text):
+        end = max(text.rfind(" ", end - 30, end), text.rfind("\n", end - 30, end), 0) or end
+    return ("" if is_whole else "… ") + " ".join(text[start:end].split()) + (" …" if end < len(text) else "")

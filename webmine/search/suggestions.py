@@ -1,0 +1,103 @@
+""" "Did you mean" and autocomplete, from the words of the pages that are live."""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+from numpy import ndarray
+
+from webmine.search import analysis
+from webmine.search.clauses import Query, Word, sought
+from webmine.search.lexicon import WIDTH, sound_of
+from webmine.search.query import FILTERS
+from webmine.search.scoring import Scorer
+
+_MOST_CORRECTED = 4
+_CANDIDATES = 8
+_COMPLETIONS_TRIED = 24
+_OPERATOR = re.compile(
+    rf"(?<![^\s(])(?:-\S+|(?:{'|'.join(FILTERS)}):\S+|(?:all)?in(?:title|text|url|anchor):)", re.I
+)
+
+
+def did_you_mean(query: Query, scorer: Scorer) -> str | None:
+    """The query with its unknown words corrected, if any can be."""
+    words = dict.fromkeys(
+        word
+        for leaf in sought(query.whole)
+        for word in ([leaf.text] if isinstance(leaf, Word) else getattr(leaf, "words", ()))
+    )
+    unknown = [word for word in words if not scorer.match(Word(word)).mask.any()]
+    if not unknown or len(unknown) > _MOST_CORRECTED:
+        return None
+    context = _having([word for word in words if word not in unknown], scorer)
+    corrections = {word: better for word in unknown if (better := _correction(word, context, scorer))}
+    operators = [found.span() for found in _OPERATOR.finditer(query.text)]
+
+    def corrected(word: re.Match[str]) -> str:
+        if any(start <= word.start() < end for start, end in operators):
+            return word[0]
+        folded = analysis.fold(word[0])
+        better = corrections.get(folded) or "_".join(
+            corrections.get(piece, piece) for piece in folded.split("_")
+        )
+        return word[0] if better == folded else better
+
+    suggestion = analysis.WORD.sub(corrected, query.text)
+    return suggestion if suggestion != query.text else None
+
+
+def _correction(word: str, context: ndarray, scorer: Scorer) -> str | None:
+    """The fewest edits win, and the same sound is worth most of one; then the word that most pages have."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    if not 3 <= len(word) <= WIDTH or not any(map(str.isalpha, word)):
+        return None
+    edits, sound = 1 if len(word) <= 4 else 2, sound_of(word.encode())
+    pages: Counter[str] = Counter()
+    for segment in scorer.snapshot.segments:
+        pages.update(dict(segment.lexicon.resembling(word, edits)))
+    costs = {}
+    for other, distance, _ in process.extract(
+        word, list(pages), scorer=OSA.distance, score_cutoff=edits + 1, limit=None
+    ):
+        sounds_alike = bool(sound) and sound_of(other.encode()) == sound
+        if distance <= edits or (sounds_alike and 2 * distance <= len(word)):
+            costs[other] = distance - 0.3 * sounds_alike
+    ranked = []
+    for other in sorted(costs, key=lambda other: (costs[other] - 0.1 * math.log(pages[other]), other)):
+        if (holders := _holding(other, scorer)).any():
+            fits = (holders & context).any()
+            ranked.append((costs[other] - 0.1 * math.log(np.count_nonzero(holders)) - 0.5 * fits, other))
+        if len(ranked) == _CANDIDATES:
+            break
+    return min(ranked)[1] if ranked else None
+
+
+def complete(typed: str, limit: int, scorer: Scorer) -> list[str]:
+    """The text with its last word finished, by the words that most pages have along with the earlier ones."""
+    last = ([None, *analysis.WORD.finditer(typed)])[-1]
+    if last is None or last.end() < len(typed) or not (prefix := analysis.fold(last[0])):
+        return []
+    head = typed[: last.start()]
+    context = _having(analysis.words(_OPERATOR.sub(" ", head)), scorer)
+    pages: Counter[str] = Counter()
+    tried = max(_COMPLETIONS_TRIED, 2 * limit) * (1 if context.all() else 4)
+    for segment in scorer.snapshot.segments:
+        pages.update(dict(segment.lexicon.starting(prefix, tried)))
+    words = sorted(word for word, _ in pages.most_common(tried))
+    found = scorer.snapshot.find(words, ("title", "body"))
+    counts = np.bincount(found.terms[context[found.slots]], minlength=len(words))
+    return [head + words[number] for number in np.argsort(-counts, kind="stable")[:limit] if counts[number]]
+
+
+def _having(words: list[str], scorer: Scorer) -> ndarray:
+    return np.logical_and.reduce(
+        [np.ones(scorer.snapshot.size, bool)] + [scorer.match(Word(w)).mask for w in words]
+    )
+
+
+def _holding(word: str, scorer: Scorer) -> ndarray:
+    return scorer.snapshot.mask(scorer.snapshot.find([word], ("title", "headings", "body", "anchors")).slots)
