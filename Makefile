@@ -7,6 +7,7 @@ BIN := .venv/bin
 .venv/with-%: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(if $(filter-out core,$*),[$*])"
+	$(BIN)/python -m compileall -q webmine recommender
 	touch $@
 .PRECIOUS: .venv/with-%
 

@@ -25,9 +25,8 @@ def beside_peers() -> None:
             pages[peer] = int(runs[peer].output)
     print(f"{'Five manuals':<32}{'pages':>7}{'wall s':>8}{'CPU s':>8}{'pages/CPU s':>13}{'MB':>6}")
     for name, run in runs.items():
-        print(
-            f"{name:<32}{pages[name]:>7}{run.wall:>8.1f}{run.cpu:>8.1f}{pages[name] / run.cpu:>13.0f}{run.megabytes:>6.0f}"
-        )
+        rate = pages[name] / run.cpu
+        print(f"{name:<32}{pages[name]:>7}{run.wall:>8.1f}{run.cpu:>8.1f}{rate:>13.0f}{run.megabytes:>6.0f}")
     whole, alone = list(runs)[:2]
 
     def ratio(ours: str, theirs: str, measure: str) -> float:
@@ -54,9 +53,7 @@ def beside_wget() -> None:
                 wget = ["wget", "-r", "-l", "inf", "-nv", "--no-proxy", seed]
                 log = subprocess.run(wget, cwd=scratch, capture_output=True, text=True, check=False).stderr
             reached = set(map(key_of, re.findall(r"URL:(\S+(?:\.html|/)) ", log)))
-            print(
-                f"{name}: wget reached {len(reached)} pages; missing from the crawl: {sorted(reached - kept) or 'none'}"
-            )
+            print(f"{name}: wget reached {len(reached)} pages; we lack {sorted(reached - kept) or 'none'}")
 
 
 def start_up() -> None:
@@ -64,6 +61,5 @@ def start_up() -> None:
         return min((timed(command) for _ in range(7)), key=lambda run: run.wall)
 
     for name in ("webmine", "recommender"):
-        print(
-            f"{name} --help: {best([str(Path(sys.executable).with_name(name)), '--help']).wall:.2f} s (target 0.2)"
-        )
+        run = best([str(Path(sys.executable).with_name(name)), "--help"])
+        print(f"{name} --help: {run.wall:.2f} s (target 0.2)")

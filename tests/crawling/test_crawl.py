@@ -22,7 +22,7 @@ def test_a_page_is_found_by_its_words_and_by_those_that_others_link_to_it_with(w
         }
     )
     feed = tmp_path / "pages.jsonl"
-    crawl(site, FEEDS=json.dumps({str(feed): {"format": "jsonlines"}}))
+    crawl(site, FEEDS=json.dumps({str(feed): {"format": "jsonlines", "mode": "overwrite"}}))
     assert crawl.search("inanchor:science").urls == [site.url("/a")]
     assert crawl.search("inanchor:lobby").urls == [site.url("/")]
     assert sorted(site.paths) == ["/", "/a", "/b", "/copy?flag&b=1&a=2"]
