@@ -10,6 +10,8 @@ from msgspec import Struct
 Context = Literal["nav", "body", "footer"]
 Result = Literal["fetched", "unchanged", "redirected", "excluded", "failed", "gone"]
 Source = Literal["seed", "link", "redirect", "sitemap", "feed"]
+# The cause of an outcome that is no visit: only the time of the next one has moved.
+RESCHEDULED = "rescheduled"
 
 
 class Anchor(Struct, array_like=True, gc=False):

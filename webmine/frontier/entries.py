@@ -28,7 +28,8 @@ class History(Struct, omit_defaults=True):
     exact: int = 0  # of the main text, as in Fingerprint
     intervals: list[tuple[float, bool]] = []  # recent times between visits, and whether each held a change
     misses: int = 0  # visits in a row that failed
-    lastmod: float = 0.0  # the latest date from a sitemap that was acted on
+    change_rate: float = 0.0  # a day, as estimated from the intervals
+    lastmod: float = 0.0  # for a sitemap, the latest date in it
 
 
 class Entry(Struct, omit_defaults=True):
@@ -40,6 +41,10 @@ class Entry(Struct, omit_defaults=True):
     state: State = "new"
     rank: float | None = None  # its place in its host's queue, lowest first; None unless it is pending
     due: float | None = None  # when a URL that is not pending should be visited again
+    settled_at: float = 0.0  # when its latest visit ended, in whatever way
+    wait: float = 0.0  # the planned time from then to the next
+    # `dated` if a sitemap tells of its changes; `claim` or `trial` while it is queued on a sitemap's word.
+    lastmod: Literal["", "dated", "claim", "trial"] = ""
     priority: float = 0.5  # from 0 to 1, highest first
     depth: int = 0
     importance: float = 1.0  # PageRank, written back by the indexer

@@ -131,7 +131,10 @@ def history_after(visit: Visit, answer: Answer, *, changed: bool) -> History:
 def _not_modified(visit: Visit, answer: Answer, history: History) -> None:
     if answer.terms in (0, history.header_terms):
         visit.history = history_after(visit, answer, changed=False)
-        visit.end("unchanged", status=304)
+        if history.digest:
+            visit.end("unchanged", status=304)
+        else:
+            visit.end("excluded", "sitemap", "It is a sitemap or feed, and has not changed.", status=304)
     else:  # the same bytes on new terms, so read them again
         history.etag = history.last_modified = ""
         visit.stumble("http", "Its headers have changed.", visit.entry.attempts + 2, 304)

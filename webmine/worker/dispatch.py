@@ -1,8 +1,10 @@
 """Choosing the next visit, and ending at once those that must not be made."""
 
 from webmine.frontier.entries import Entry
+from webmine.frontier.lastmod import is_doubted
 from webmine.frontier.mercator import Host
 from webmine.frontier.traps import trap_reason
+from webmine.records import RESCHEDULED
 from webmine.worker.config import Config
 from webmine.worker.errands import Errands
 from webmine.worker.leases import Tenure
@@ -57,6 +59,8 @@ class Dispatcher:
             visit.end("failed", "limit", f"The URL's length is past the limit of {self._config.url_length}.")
         elif trap := trap_reason(entry, visit.host.record):
             visit.end("excluded", "trap", trap)
+        elif is_doubted(entry, visit.host.record):
+            visit.end("unchanged", RESCHEDULED)
         elif visit.host.unreachable:
             cause, reason = visit.host.unreachable
             visit.end("excluded" if cause == "private" else "failed", cause, reason)

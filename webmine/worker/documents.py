@@ -6,10 +6,11 @@ from webmine.content import is_readable, read_document
 from webmine.content.sitemaps import Sitemap, read_sitemap
 from webmine.errors import UnreadableError
 from webmine.frontier.pace import http_date
+from webmine.frontier.revisit import SITEMAP_PRIORITY
 from webmine.packing import compress
 from webmine.records import Fingerprint, Page
 from webmine.worker.answers import Answer, history_after, redirect, short_hash, site_terms
-from webmine.worker.errands import SITEMAP_PRIORITY
+from webmine.worker.listings import listing_history
 from webmine.worker.visit import Lead, Visit
 
 _SITEMAP_NESTING = 5
@@ -38,6 +39,7 @@ def read_body(visit: Visit, answer: Answer, agent: str) -> Page | None:
     try:
         if _may_be_sitemap(visit, content_type) and (sitemap := read_sitemap(entry.url, answer.body)):
             visit.leads += _listed(visit, sitemap)
+            visit.history = listing_history(visit, answer, sitemap)
             reason = (
                 f"It is a {'feed' if sitemap.kind == 'feed' else 'sitemap'} of {len(sitemap.entries)} URLs."
             )

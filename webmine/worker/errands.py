@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from webmine.frontier.entries import Entry, RobotsRecord
 from webmine.frontier.mercator import Host
 from webmine.frontier.pace import LONGEST_REST
+from webmine.frontier.revisit import SITEMAP_PRIORITY
 from webmine.frontier.robots import MOST_REDIRECTS, SIZE_LIMIT, TDMREP_PATH, RobotsRules, robots_text
 from webmine.urls import host_of, resolve
 from webmine.worker.answers import REDIRECTS, Answer, Failure, status_reason
@@ -16,7 +17,6 @@ from webmine.worker.config import Config
 from webmine.worker.visit import Lead
 from webmine.worker.window import Window
 
-SITEMAP_PRIORITY = 0.9
 _ATTEMPTS = 5
 _SITEMAPS_TAKEN = 1000
 

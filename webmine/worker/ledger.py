@@ -10,9 +10,10 @@ from webmine.frontier.revisit import Schedule
 from webmine.frontier.scope import Scope
 from webmine.frontier.traps import count_page
 from webmine.packing import pack
-from webmine.records import Outcome
+from webmine.records import RESCHEDULED, Outcome
 from webmine.store.interface import Batch, Store
 from webmine.urls import host_of, key_of
+from webmine.worker.listings import claimed_entries
 from webmine.worker.seeding import follow_seed_redirects
 from webmine.worker.visit import Lead, Visit
 
@@ -68,6 +69,10 @@ class Ledger:
             if visit.outcome:
                 barren = self._weigh(visit, visit.outcome, holders)
                 self._offer_all(visit.leads, barren, batch, now)
+                if visit.outcome.cause == "sitemap":
+                    claimed = claimed_entries(self._store, visit, now)
+                    batch.entries += claimed
+                    self.revisits_left += len(claimed)
                 outcomes += self._settle(visit, visit.outcome, batch, now)
         self._offer_all(leads, 0, batch, now)
         self.results.update(outcome.result for outcome in outcomes)
@@ -108,8 +113,11 @@ class Ledger:
             entry = Entry(key_of(lead.url), lead.url, host_of(lead.url), priority=priority, depth=depth)
             entry.kind, entry.found_by, entry.barren = lead.kind, lead.found_by, barren
             entry.via, entry.notes = lead.via or [], lead.notes or {}
+            entry.lastmod = "dated" if lead.lastmod else ""
             if refusal := self.scope.refusal(lead.url, depth, filtered=lead.kind == "page"):
                 entry.state, entry.cause, entry.reason = "filtered", "filter", refusal
+            elif lead.off_topic:
+                entry.state, entry.cause, entry.reason = "filtered", "topic", lead.off_topic
             else:
                 entry.enqueue(now + 1e-6 * len(batch.offers))  # first found, first fetched
             batch.offers.append(entry)
@@ -136,6 +144,9 @@ class Ledger:
             return []
         old_exact = entry.history.exact if entry.history else 0
         self.revisits_left -= entry.state != "new"
+        if outcome.cause == RESCHEDULED:  # back to its place in the schedule, unvisited
+            entry.rank, entry.due, entry.lastmod = None, entry.settled_at + entry.wait, ""
+            return []
         is_reported = conclude(entry, outcome, visit.history)
         if entry.kind != "request" and entry.state != "filtered":
             entry.due = outcome.next_fetch_at = self.schedule.next_visit(entry, visit.host.record, now)

@@ -23,6 +23,7 @@ class Lead(Struct, gc=False):
     via: list[str] | None = None
     notes: dict[str, float] | None = None
     lastmod: float | None = None  # according to a sitemap or feed
+    off_topic: str = ""  # why a focused crawl leaves it out, until a better link appears
 
 
 @dataclass(slots=True, eq=False)

@@ -1,0 +1,1 @@
+"""Staying on topic: the thesaurus, how relevant a text is to it, and the strategies that rank links."""
