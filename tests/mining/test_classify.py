@@ -47,7 +47,7 @@ def test_two_labels_work_and_the_table_goes_to_standard_output(webmine, labels):
         ["# by path", *(f"{url.removeprefix(SITE)}   {label}" for url, label in GIVEN)],
         ["n,url,note,category", *(f'1, "{url}#top","a, b", {label} ' for url, label in GIVEN)],
         [*(line.removeprefix("https://") for line in CLEAN), CLEAN[0].upper().replace("/0", "/0?utm_id=1")],
-        [*CLEAN[:-1], f"{GIVEN[-1][0]},PHYSICS", f"{SITE}/20,", f"{SITE}/never,physics"],
+        [*CLEAN[:-1], f"{GIVEN[-1][0]},ＰHYSICS.", f"{SITE}/20,", f"{SITE}/never,physics"],
     ],
 )
 def test_a_file_as_people_save_it_gives_the_clean_files_result(webmine, labels, lines):

@@ -95,7 +95,7 @@ def test_rotation_compression_order_and_overlap_change_nothing(webmine, tmp_path
     dice.shuffle(lines)
     (tmp_path / "logs").mkdir()
     for part, pack in enumerate([gzip.compress, bz2.compress, lzma.compress, zstandard.compress]):
-        text = "\n".join(lines[100 * part : 100 * part + 120])
+        text = ["\n", "\r\n", "\r", "\n\n"][part].join(lines[100 * part : 100 * part + 120])
         (tmp_path / "logs" / f"access.log.{part}").write_bytes(pack(text.encode()))
     monkeypatch.setattr(files, "_BATCH_BYTES", 5000)
     assert webmine("usage", tmp_path / "logs", "--out", "-") == whole

@@ -2,12 +2,11 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from statistics import fmean
-from typing import Literal
 
 from msgspec import msgpack
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
@@ -21,13 +20,14 @@ from webmine.search import Searcher
 from webmine.standing import iso_time
 
 _NEUTRAL = 0.05  # VADER's own threshold
+_Match = tuple[sqlite3.Row, Callable[[], str]]  # a page, and how to get its passage
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
     url: str
     title: str
-    kind: Literal["new", "changed"]
+    kind: str  # new or changed
     at: str
     passage: str
     sentiment: float | None  # from -1 to 1; the lexicon is English, so other languages have none
@@ -49,7 +49,7 @@ class Alert:
 
 
 def change_queries(folder: Folder, add: list[str], remove: list[str]) -> None:
-    with findings.changing(folder) as db:
+    with findings.changing(folder) as db, Searcher(folder) as searcher:
         for query in map(_tidy, remove):
             if not (
                 found := db.execute("DELETE FROM alerts WHERE query = ? RETURNING id", (query,)).fetchall()
@@ -59,55 +59,57 @@ def change_queries(folder: Folder, add: list[str], remove: list[str]) -> None:
         for query in map(_tidy, add):
             if not any(map(str.isalnum, query)):
                 raise WebmineError(f"{query!r} has no word to watch for. Give --add a search query.")
-            Searcher(folder).matching(query)  # a query that search refuses would stop every later check
+            searcher.matching(query)  # a query that search refuses would stop every later check
             db.execute("INSERT OR IGNORE INTO alerts (query) VALUES (?)", (query,))
 
 
 @contextmanager
 def checked(folder: Folder, *, look: bool) -> Iterator[list[Alert]]:
     """Every alert, with its news if `look`. They count as reported only if the block ends well."""
-    with findings.changing(folder) as db, Corpus(folder) as corpus:
-        # The corpus is read as it was before the index was opened, so an unmarked page is in that index.
-        corpus.db.executescript("BEGIN; SELECT count(*) FROM facts")
-        saved = db.execute("SELECT id, query FROM alerts ORDER BY id").fetchall()
-        searcher = Searcher(folder) if look and saved else None
+    with findings.changing(folder) as db, Corpus(folder) as corpus, Searcher(folder) as searcher:
         alerts = []
-        for alert, query in saved:
-            news = list(_news(db, corpus, searcher, alert, query)) if searcher else []
+        for alert, query in db.execute("SELECT id, query FROM alerts ORDER BY id").fetchall():
+            news = list(_news(db, alert, _matches(corpus, searcher, query))) if look else []
             alerts.append(Alert(query, news, _history(db, corpus, alert)))
         yield alerts
 
 
-def _news(
-    db: sqlite3.Connection, corpus: Corpus, searcher: Searcher, alert: int, query: str
-) -> Iterator[Mention]:
+def _matches(corpus: Corpus, searcher: Searcher, query: str) -> Iterator[_Match]:
+    """A page whose text is newer than the index waits for the next check."""
+    searcher.require_index()
+    cursor = corpus.value("SELECT coalesce(max(id), 0) FROM changes")
+    behind = {page for (page,) in corpus.db.execute("SELECT page FROM marks WHERE content")}
+    matching = set(searcher.matching(query).tolist())
+    for page_id in sorted(matching - behind):
+        page = corpus.rows(
+            "SELECT id, url, title, language, changed_at, duplicate_of, fingerprint"
+            " FROM pages JOIN contents USING (id) WHERE id = ? AND searchable"
+            " AND NOT EXISTS (SELECT 1 FROM changes WHERE page = pages.id AND changes.id > ?)",
+            page_id,
+            cursor,
+        ).fetchone()
+        if page and page["duplicate_of"] not in matching:
+            yield page, partial(searcher.passage, page_id, query)
+
+
+def _news(db: sqlite3.Connection, alert: int, matches: Iterator[_Match]) -> Iterator[Mention]:
     latest = dict(
         db.execute("SELECT page, content FROM mentions WHERE alert = ? ORDER BY page, at", (alert,))
     )
     reported = set(latest.values())
-    matching = set(map(int, searcher.matching(query)))
-    for page_id in sorted(matching):
-        # A marked page waits for the next check: the index has matched an older text of it.
-        page = corpus.rows(
-            "SELECT url, title, language, changed_at, duplicate_of, fingerprint"
-            " FROM pages JOIN contents USING (id) WHERE id = ? AND searchable"
-            " AND NOT EXISTS (SELECT 1 FROM marks WHERE page = id AND content)",
-            page_id,
-        ).fetchone()
-        if page is None or page["duplicate_of"] in matching:
-            continue
+    for page, find_passage in matches:
         content = msgpack.decode(page["fingerprint"], type=Fingerprint).exact
-        has_moved = page_id not in latest and content and content in reported
-        if has_moved or content == latest.get(page_id):
+        is_new = page["id"] not in latest
+        has_moved = is_new and content and content in reported
+        if has_moved or content == latest.get(page["id"]):
             continue
-        passage = searcher.passage(page_id, query)
+        passage = find_passage()
         sentiment = (
             _lexicon().polarity_scores(passage)["compound"] if page["language"] in ("", "en") else None
         )
-        row = (alert, page_id, page["changed_at"], content, sentiment)
+        row = (alert, page["id"], page["changed_at"], content, sentiment)
         db.execute("INSERT OR REPLACE INTO mentions VALUES (?, ?, ?, ?, ?)", row)
-        kind: Literal["new", "changed"] = "changed" if page_id in latest else "new"
-        at = iso_time(page["changed_at"])
+        kind, at = "new" if is_new else "changed", iso_time(page["changed_at"])
         yield Mention(page["url"], page["title"], kind, at, passage, sentiment, _tone(sentiment))
 
 

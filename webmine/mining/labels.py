@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -31,7 +32,7 @@ def read_labels(path: Path, page_of: Callable[[str], int], warn: Callable[[str],
             missing.append(line)
             continue
         earlier_line, earlier = given.setdefault(page, (line, label))
-        if earlier.casefold() != label.casefold():
+        if _folded(earlier) != _folded(label):
             raise WebmineError(
                 f'{path}, lines {earlier_line} and {line}: one page, or copies of it, is both "{earlier}" and'
                 f' "{label}". Keep one label a page.'
@@ -39,8 +40,19 @@ def read_labels(path: Path, page_of: Callable[[str], int], warn: Callable[[str],
     if missing:
         warn(f"{path}: left out {len(missing)} URL(s) that the crawl lacks, the first on line {missing[0]}.")
     spellings = Counter(label for _, label in given.values()).most_common()
-    usual = {label.casefold(): label for label, _ in reversed(spellings)}
-    return {page: usual[label.casefold()] for page, (_, label) in given.items()}
+    usual = {_folded(label): label for label, _ in reversed(spellings)}
+    labels = {page: usual[_folded(label)] for page, (_, label) in given.items()}
+    sizes = Counter(labels.values())
+    lone = [(line, label) for page, (line, label) in given.items() if sizes[labels[page]] == 1]
+    if 0 < len(lone) < len(sizes) - 1:
+        warn(
+            f'{path}, line {lone[0][0]}: no other page is "{lone[0][1]}". Check its spelling, or label more.'
+        )
+    return labels
+
+
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".\0")
 
 
 def _table(path: Path, page_of: Callable[[str], int]) -> tuple[list[_Row], int]:

@@ -54,7 +54,7 @@ def batches(path: Path) -> Iterator[pl.Series]:
 
 
 def _lines(block: bytes) -> pl.Series:
-    lines = pl.read_lines(block.decode(errors="replace").encode()).to_series()
+    lines = pl.read_lines(block.decode(errors="replace").replace("\r", "\n").encode()).to_series()
     # A log that was emptied while its server ran starts with zero bytes.
-    lines = lines.str.strip_chars(" \t\r\0\ufeff")
+    lines = lines.str.strip_chars(" \t\0\ufeff")
     return lines.filter(lines != "")

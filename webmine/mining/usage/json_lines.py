@@ -25,7 +25,12 @@ _NAMES = {
     "forwarded": "httpxforwardedfor xforwardedfor forwardedfor xff",
 }
 FIELDS = list(_NAMES)
-_MORE_NAMES = {"path": "uri url path", "query": "args querystring query", "format": "format", "click": "position"}
+_MORE_NAMES = {
+    "path": "uri url path",
+    "query": "args querystring query",
+    "format": "format",
+    "click": "position",
+}
 _KNOWN = {name for names in (_NAMES | _MORE_NAMES).values() for name in names.split()}
 _CLICK = dict.fromkeys(("format", "at", "visitor", "url", "position"))
 _NESTED = ("request", "headers")  # as in Caddy's logs
