@@ -79,6 +79,7 @@ class IndexPipeline(Pipeline):
             # A signal ends the wait; the next run catches the index up.
             while self.crawler.crawling and not scheduler.alarm.error and self._process.check():
                 await asyncio.sleep(0.02)
+            self.crawler.stats.set_value("webmine/indexed", self.crawler.crawling)
         except StorageError as error:
             scheduler.alarm.sound(error)
         finally:

@@ -1,7 +1,7 @@
 """One of the project's spiders, run in this process as `scrapy crawl` would run it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy import signals
@@ -14,10 +14,11 @@ from webmine.worker.worker import Worker
 
 @dataclass(frozen=True, slots=True)
 class CrawlResult:
-    reason: str  # Scrapy's: finished, shutdown, closespider_pagecount...
     error: str
-    results: dict[str, int]  # visits by how they ended
-    notes: list[str]  # sentences that the spider left in the stats under webmine/note/
+    results: dict[str, int] = field(default_factory=dict)  # visits by how they ended
+    notes: list[str] = field(default_factory=list)  # sentences that the spider left in the stats
+    is_indexed: bool = False
+    is_interrupted: bool = False
 
 
 def crawl(
@@ -42,12 +43,16 @@ def crawl(
     process.start()
     if task.done() and not task.cancelled() and (error := task.exception()):
         suspects = "".join(f" Check {name}." for name, value in settings.items() if repr(value) in str(error))
-        return CrawlResult("error", f"The crawl could not start: {error}.{suspects}", {}, [])
+        return CrawlResult(f"The crawl could not start: {error}.{suspects}")
     stats = crawler.stats.get_stats()
 
     def under(prefix: str) -> dict[str, Any]:
         return {name.removeprefix(prefix): value for name, value in stats.items() if name.startswith(prefix)}
 
-    reason = stats.get("finish_reason", "shutdown")
+    # The signal may have come while the last pages were being indexed.
+    is_interrupted = (
+        stats.get("finish_reason", "shutdown") == "shutdown" or stats.get("webmine/indexed") is False
+    )
     notes = list(under("webmine/note/").values())
-    return CrawlResult(reason, stats.get("webmine/error", ""), under("webmine/result/"), notes)
+    error_text, is_indexed = stats.get("webmine/error", ""), stats.get("webmine/indexed", False)
+    return CrawlResult(error_text, under("webmine/result/"), notes, is_indexed, is_interrupted)

@@ -93,7 +93,7 @@ def ten_times_larger(smaller: int = 50_000, hosts: int = 10) -> None:
             costs.append(run.wall / fetched_in(Path(scratch)))
         print(
             f"{pages:,} pages to a searchable index: {1000 * costs[-1]:.2f} ms a page,"
-            f" {1000 * run.cpu / pages:.2f} of CPU; {run.megabytes:.0f} MB in the larger process (target 1,000)",
+            f" {1000 * run.cpu / pages:.2f} of CPU; {run.megabytes:.0f} MB at the peak (target 1,000)",
             flush=True,
         )
     print(f"Time per page grows {costs[1] / costs[0]:.2f}× (target 1.3)")

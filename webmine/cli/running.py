@@ -72,11 +72,11 @@ def _summarise(folder: Folder, result: CrawlResult, seconds: float) -> None:
     tell(f"In {seconds:.1f} s: {visits}.")
     for note in result.notes:
         tell(note)
-    if result.reason == "shutdown":
+    if result.is_interrupted:
         tell("Stopped. The same command resumes.")
         raise typer.Exit(130)
-    if folder.redis_url:
-        return tell("`webmine index` takes in what the fleet has fetched.")
+    if not result.is_indexed:
+        return tell("`webmine index` takes in what was fetched.")
     with Corpus(folder) as corpus, open_store(folder) as store:
         states = status(corpus, store)["states"]
         if not states["indexed"]:
