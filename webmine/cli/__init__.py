@@ -11,7 +11,15 @@ from webmine.cli.output import tell
 from webmine.database import advice
 from webmine.errors import WebmineError
 
-COMMAND_MODULES: list[str] = ["crawling", "searching", "refreshing", "inspecting", "exporting", "mining"]
+COMMAND_MODULES: list[str] = [
+    "crawling",
+    "searching",
+    "refreshing",
+    "inspecting",
+    "exporting",
+    "mining",
+    "serving",
+]
 
 app = typer.Typer(
     help="Crawl sites politely, keep them fresh and search them.",

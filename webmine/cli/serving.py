@@ -1,0 +1,61 @@
+"""Commands that show a crawl in a browser: serve and report."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webmine.cli.exporting import destination
+from webmine.cli.options import Dir, Set, crawled_folder
+from webmine.cli.output import tell
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Listen elsewhere, and then serve only search.")
+    ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Also answer to this name, with only search; may be repeated."),
+    ] = None,
+    search_only: Annotated[
+        bool, typer.Option("--search-only", help="Serve only search, as behind a proxy.")
+    ] = False,
+    directory: Dir = None,
+    settings: Set = None,
+) -> None:
+    """Serve the search page, the dashboard and the site report."""
+    from webmine.web.app import application
+    from webmine.web.audience import Audience
+    from webmine.web.server import listen, server_for, url_of
+
+    folder = crawled_folder(directory, settings)
+    audience = Audience.of(host, allow_host or (), search_only)
+    with listen(host, port) as listener, application(folder, audience) as pages:
+        what = "search, the dashboard and the report" if audience.is_owner else "only search"
+        tell(f"Serving {what} at {url_of(listener)} (Ctrl-C stops it)")
+        server_for(pages).run([listener])
+
+
+@app.command()
+def report(
+    out: Annotated[Path, typer.Option("--out", "-o", help="The file; - is standard output.")] = Path(
+        "report.html"
+    ),
+    limit: Annotated[int, typer.Option(min=1, max=10**6, help="The most rows in any one list.")] = 200,
+    directory: Dir = None,
+    settings: Set = None,
+) -> None:
+    """Write the site report as one HTML file: broken links, redirects, duplicates, top pages and more."""
+    from webmine.web.report.report import make_report
+
+    folder = crawled_folder(directory, settings)
+    with destination(out) as stream:
+        made = make_report(folder, limit)
+        stream.write(made.as_file().encode())
+    if out.is_file():
+        tell(f"Wrote {out}. Pages: {made.pages:,}. Broken links: {made.broken_links.total:,}.")

@@ -1,0 +1,74 @@
+"""The application: which routes an audience gets, and how errors look."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from webmine.database import advice
+from webmine.errors import StorageError, WebmineError
+from webmine.folder import Folder
+from webmine.search import Searcher
+from webmine.web import inspecting, searching
+from webmine.web.answers import page_answer
+from webmine.web.audience import Audience, Gate
+from webmine.web.clicks import ClickLog
+from webmine.web.rendering import ASSET_TYPES, asset
+from webmine.web.report.latest import LatestReport
+
+
+@contextmanager
+def application(folder: Folder, audience: Audience) -> Iterator[ASGIApp]:
+    """Every route is a GET, and none can change or start a crawl."""
+    # The stock pages that show the schema load their scripts from a CDN.
+    app = FastAPI(
+        title="webmine", version="1", openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
+    )
+    app.include_router(searching.router)
+    if audience.is_owner:
+        app.include_router(inspecting.router)
+    app.add_route("/static/{name}", _static)
+    app.add_route("/robots.txt", lambda _: PlainTextResponse("User-agent: *\nDisallow: /\n"))
+    for kind in (HTTPException, RequestValidationError, WebmineError, sqlite3.DatabaseError):
+        app.add_exception_handler(kind, _explain)
+    with Searcher(folder) as app.state.searcher:
+        app.state.folder, app.state.audience = folder, audience
+        app.state.clicks, app.state.reports = ClickLog(folder), LatestReport(folder)
+        yield Gate(app, audience)
+
+
+async def _static(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in ASSET_TYPES:
+        raise HTTPException(404)
+    return Response(asset(name), media_type=ASSET_TYPES[name], headers={"Cache-Control": "max-age=31536000"})
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    status, message = _status_and_message(error)
+    if status == 503 and not request.app.state.audience.is_owner:  # the message names files and servers
+        message = "Search is not available just now. Try again later."
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"error": message}, status)
+    return page_answer(request, "error.html", status, heading=HTTPStatus(status).phrase, message=message)
+
+
+def _status_and_message(error: Exception) -> tuple[int, str]:
+    match error:
+        case HTTPException(status_code=404, detail="Not Found"):
+            return 404, "There is nothing at this address."
+        case HTTPException(status_code=405):
+            return 405, "This server only answers GET, and changes nothing."
+        case HTTPException():
+            return error.status_code, error.detail
+        case RequestValidationError():
+            return 400, " ".join(f"Parameter {it['loc'][-1]}: {it['msg']}." for it in error.errors())
+        case sqlite3.DatabaseError():
+            return 503, f"Cannot read the crawl's folder: {error}. {advice(error)}"
+    return 503 if isinstance(error, StorageError) else 400, str(error)

@@ -1,0 +1,115 @@
+"""What the dashboard shows: the store says what is happening, and the corpus what has happened."""
+
+import heapq
+import sqlite3
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from webmine import standing
+from webmine.corpus import Corpus
+from webmine.frontier.entries import Entry, HostRecord
+from webmine.store.interface import Store
+from webmine.web.charts import Timeline, timeline
+from webmine.web.reading import Excerpt, Paging
+
+RESULTS = ("fetched", "unchanged", "redirected", "excluded", "failed", "gone")
+HOSTS_SHOWN = 50
+PAGES_LISTED = 50
+_NEXT_SHOWN = 8
+_RATE_SECONDS = 30
+_HOUR = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class HostRow:
+    record: HostRecord
+    pending: int
+    is_resting: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Dashboard:
+    status: dict[str, Any]  # as `webmine status` gives it
+    is_fleet: bool
+    latest_visit: int | None
+    rate: float  # visits a second, lately
+    last_hour: Timeline | None
+    whole_crawl: Timeline | None  # unless the last hour is the whole crawl
+    causes: list[sqlite3.Row]
+    never_queued: int  # links that the scope or a filter refused; only the store has them
+    hosts: Excerpt[HostRow]
+    upcoming: list[Entry]
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self.status["workers"])
+
+    @property
+    def seconds_left(self) -> float | None:
+        """For the queue as it stands; it grows as links are found."""
+        return self.status["queued"] / self.rate if self.is_running and self.rate else None
+
+
+def read_dashboard(corpus: Corpus, store: Store, host_filter: str = "") -> Dashboard:
+    now = time.time()
+    activity = corpus.db.execute("SELECT at, result, count FROM activity ORDER BY at").fetchall()
+    latest = activity[-1][0] if activity else None
+    recent = [event for event in activity if event[0] >= activity[-1][0] - _HOUR]
+    hosts = _hosts(store, host_filter.strip().lower(), now)
+    return Dashboard(
+        status=standing.status(corpus, store),
+        is_fleet=store.is_shared,
+        latest_visit=latest,
+        rate=_rate(recent, now),
+        last_hour=timeline(recent, RESULTS) if recent else None,
+        whole_crawl=timeline(activity, RESULTS, _HOUR) if len(activity) > len(recent) else None,
+        causes=corpus.rows(
+            "SELECT state, cause, count(*) AS count, min(reason) AS example FROM pages"
+            " WHERE state IN ('excluded', 'failed', 'gone') GROUP BY state, cause ORDER BY count DESC"
+        ).fetchall(),
+        never_queued=store.counts().get("filtered", 0),
+        hosts=hosts,
+        upcoming=_upcoming(store, hosts.rows),
+    )
+
+
+def _rate(activity: list[tuple[int, str, int]], now: float) -> float:
+    lately = [(at, count) for at, _, count in activity if at >= now - _RATE_SECONDS]
+    if not lately:
+        return 0.0
+    start = max(activity[0][0], now - _RATE_SECONDS)
+    return sum(count for _, count in lately) / max(now - start, 1)
+
+
+def _hosts(store: Store, wanted: str, now: float) -> Excerpt[HostRow]:
+    """Those that need a look come first: resting, then in trouble, then the busiest."""
+    rows = [
+        HostRow(record, pending, bool(record.rest_reason) and record.wakes_at > now)
+        for record, pending in store.hosts()
+        if wanted in record.host
+    ]
+    first = heapq.nlargest(
+        HOSTS_SHOWN,
+        rows,
+        key=lambda row: (row.is_resting, row.record.errors, row.pending, row.record.answers),
+    )
+    return Excerpt(first, len(rows))
+
+
+def _upcoming(store: Store, hosts: list[HostRow]) -> list[Entry]:
+    waiting = sorted((row.record for row in hosts if row.pending), key=lambda record: record.wakes_at)
+    names = [record.host for record in waiting[:_NEXT_SHOWN]]
+    queues = store.pending(names, -(-_NEXT_SHOWN // len(names))) if names else {}
+    return [entry for queue in queues.values() for entry in queue][:_NEXT_SHOWN]
+
+
+def list_pages(corpus: Corpus, state: str, cause: str, number: int) -> tuple[list[sqlite3.Row], Paging]:
+    """The URLs behind one of the dashboard's counts."""
+    where, values = ("state = ? AND cause = ?", (state, cause)) if cause else ("state = ?", (state,))
+    paging = Paging(number, PAGES_LISTED, corpus.value(f"SELECT count(*) FROM pages WHERE {where}", *values))
+    listed = f"SELECT id FROM pages WHERE {where} ORDER BY site, id LIMIT ? OFFSET ?"
+    rows = corpus.rows(
+        f"SELECT * FROM pages WHERE id IN ({listed}) ORDER BY site, id", *values, paging.size, paging.offset
+    )
+    return rows.fetchall(), paging

@@ -1,0 +1,41 @@
+"""Listening, and running the application until it is stopped."""
+
+import socket
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from webmine.errors import WebmineError
+
+
+def listen(address: str, port: int) -> socket.socket:
+    """Port 0 is any free one."""
+    try:
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        listener = socket.create_server((address, port), family=family, backlog=1024)
+    except (OSError, TypeError) as error:  # the latter for a name that cannot be encoded
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise WebmineError(
+            f"Cannot listen on {address}, port {port}: {cause}. Choose another --port or --host."
+        ) from error
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    address, port = listener.getsockname()[:2]
+    return f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
+
+
+def server_for(app: ASGIApp) -> uvicorn.Server:
+    """It keeps no access log, which would hold visitors' addresses and queries."""
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
