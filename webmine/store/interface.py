@@ -26,6 +26,8 @@ class Leases:
     inherited_at: Mapping[int, float] = field(default_factory=dict)
     seconds: float = float("inf")  # how long they last, from the start of the call that gave them
     surplus: frozenset[int] = frozenset()  # to be released for other workers, once idle
+    # The store lost commits that it had confirmed, so what the worker remembers of them is void. Told once.
+    has_lost_commits: bool = False
 
 
 @dataclass(slots=True)
@@ -109,10 +111,10 @@ class Store(ABC):
 
     @abstractmethod
     def is_finished(self, before: float) -> bool:
-        """In one atomic check: seeded, and no host in any partition has pending URLs and wakes by `before`."""
+        """In one atomic check: seeded, no fed seed left, and no host with pending URLs wakes by `before`."""
 
     def fed_seeds(self) -> list[str]:
-        """URLs that were pushed to a running fleet. They stay until `take_seeds` is told how many."""
+        """URLs that were pushed to a running fleet. They stay until `take_seeds`."""
         return []
 
     def take_seeds(self) -> None:  # noqa: B027

@@ -29,7 +29,8 @@ _UPSERT = (
 )
 _REPLACE = _UPSERT.format(depth="excluded.depth")
 _OFFER = _UPSERT.format(depth="min(depth, excluded.depth)") + (
-    " WHERE excluded.rank IS NOT NULL AND (state = 'filtered' OR state = 'new' AND priority < excluded.priority)"
+    " WHERE excluded.rank IS NOT NULL"
+    " AND (state = 'filtered' OR state = 'new' AND priority < excluded.priority)"
 )
 _decode_entry = msgpack.Decoder(Entry).decode
 
@@ -100,16 +101,14 @@ class SqliteStore(Store):
         with database.transaction(db, self._folder.store_file):
             if set(batch.epochs.values()) - set(db.execute("SELECT epoch FROM lease").fetchone()):
                 raise StaleLeaseError("Another crawl has used this folder since this one began.")
-            names = {
-                record.host for records in (batch.entries, batch.offers, batch.hosts) for record in records
-            }  # type: ignore[attr-defined]
+            names = {it.host for it in batch.entries + batch.offers} | {it.host for it in batch.hosts}
             ids = {host: self._host_id(host) for host in names}
             db.executemany(_REPLACE, _rows(batch.entries, ids))
+            db.executemany(_OFFER, _rows(batch.offers, ids))
             db.executemany(
                 "UPDATE urls SET depth = ?1 WHERE key = ?2 AND depth > ?1",
                 ((offer.depth, offer.key) for offer in batch.offers),
             )
-            db.executemany(_OFFER, _rows(batch.offers, ids))
             db.executemany("DELETE FROM hashes WHERE hash = ? AND key = ?", batch.dropped_hashes)
             db.executemany("INSERT OR IGNORE INTO hashes VALUES (?, ?)", batch.hashes)
             db.executemany(
@@ -135,8 +134,9 @@ class SqliteStore(Store):
         return found[0][0]
 
     def waiting_hosts(self, partitions: Collection[int], before: float, limit: int) -> list[str]:
-        sql = f"SELECT host FROM hosts WHERE pending > 0 AND wakes_at <= ? AND part IN {_LIST} ORDER BY wakes_at"
-        return [host for (host,) in self._read(f"{sql} LIMIT ?", before, _listed(partitions), limit)]
+        sql = f"SELECT host FROM hosts WHERE pending > 0 AND wakes_at <= ? AND part IN {_LIST}"
+        rows = self._read(f"{sql} ORDER BY wakes_at LIMIT ?", before, _listed(partitions), limit)
+        return [host for (host,) in rows]
 
     def pending(self, hosts: Collection[str], limit: int) -> dict[str, list[Entry]]:
         where = "host = (SELECT id FROM hosts WHERE host = ?) AND rank IS NOT NULL ORDER BY rank LIMIT ?"
@@ -186,9 +186,9 @@ class SqliteStore(Store):
         return dict(self._read("SELECT state, count FROM counts WHERE count > 0"))
 
     def hosts(self) -> Iterator[tuple[HostRecord, int]]:
-        sql = "SELECT id, host, record, pending FROM hosts WHERE id > ? AND (pending OR record NOT NULL) LIMIT ?"
+        sql = "SELECT id, host, record, pending FROM hosts WHERE id > ? AND (pending OR record NOT NULL)"
         last = 0
-        while rows := self._read(sql, last, _CHUNK):
+        while rows := self._read(f"{sql} ORDER BY id LIMIT ?", last, _CHUNK):
             last = rows[-1][0]
             yield from ((_host(host, record), pending) for _, host, record, pending in rows)
 
@@ -210,7 +210,8 @@ class SqliteStore(Store):
         sql = (
             "SELECT id, entry FROM journal WHERE id IN (SELECT id FROM"
             " (SELECT id, sum(size) OVER (ORDER BY id) - size AS earlier"
-            " FROM (SELECT id, length(entry) AS size FROM journal WHERE id > ? LIMIT 1000)) WHERE earlier < ?)"
+            " FROM (SELECT id, length(entry) AS size FROM journal WHERE id > ? LIMIT 1000))"
+            " WHERE earlier < max(?, 1))"
         )
         return [(str(cursor), entry) for cursor, entry in self._read(sql, int(after or 0), most_bytes)]
 

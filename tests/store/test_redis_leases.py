@@ -1,0 +1,108 @@
+"""Workers that join, leave and fall silent, and a Redis that forgets its last second."""
+
+import time
+from collections import Counter
+
+import pytest
+
+from tests.store.samples import EVERYWHERE, entry, journal
+from webmine.frontier.partitions import partition_of
+from webmine.store.interface import Batch, StaleLeaseError
+
+
+def settle(workers):
+    """Each worker's partitions once the surplus has changed hands; none ever has two owners."""
+    held = {}
+    for worker in workers * 3:
+        leases = worker.lease()
+        held[worker] = set(leases.epochs)
+        assert max(Counter(partition for mine in held.values() for partition in mine).values()) == 1
+        worker.release(leases.surplus)
+        held[worker] -= leases.surplus
+    return list(held.values())
+
+
+def test_partitions_are_shared_evenly_as_workers_join_and_leave(connect):
+    workers = []
+    for shares in ([64], [32, 32], [21, 21, 22], [16] * 4, [12, 13, 13, 13, 13]):
+        workers.append(connect())
+        assert sorted(map(len, settle(workers))) == shares
+    workers.pop(0).release([], leaving=True)
+    assert sorted(map(len, settle(workers))) == [16] * 4
+
+
+def test_a_surplus_stays_with_its_owner_and_stays_the_same_until_released(connect):
+    first, second = connect(), connect()
+    first.lease()
+    assert second.lease().epochs == {}
+    surplus = first.lease().surplus
+    first.commit(Batch(offers=[entry(f"h{number}.test/", rank=1) for number in range(50)]))
+    assert (len(surplus), first.lease().surplus, second.lease().epochs) == (32, surplus, {})
+    released = time.time()
+    first.release(surplus)
+    inherited = second.lease().inherited_at
+    assert set(inherited) == surplus
+    assert released - 0.002 <= min(inherited.values()) <= time.time()
+
+
+def test_busy_partitions_are_shared_as_evenly_as_idle_ones(connect):
+    hosts = [f"h{number}.test" for number in range(6)]
+    connect().commit(Batch(offers=[entry(f"{host}/", rank=1) for host in hosts]))
+    busy = {partition_of(f"{host}:80") for host in hosts}
+    assert [len(mine & busy) for mine in settle([connect(), connect()])] == [3, 3]
+
+
+def test_a_silent_workers_partitions_pass_on_after_its_lease_and_it_cannot_commit(connect):
+    silent, other = connect(WEBMINE_LEASE="1"), connect()
+    leases = silent.lease("resting")
+    assert (leases.seconds, other.lease().epochs) == (1, {})
+    assert sorted((it.partitions, it.note) for it in other.workers()) == [(0, ""), (64, "resting")]
+    time.sleep(1.01)
+    expired = time.time()
+    with pytest.raises(StaleLeaseError):
+        silent.commit(Batch(journal=b"late", epochs=leases.epochs))
+    assert len(other.workers()) == 1
+    assert min(other.lease().inherited_at[partition] for partition in EVERYWHERE) >= expired - 0.002
+    assert silent.lease().epochs == {}
+
+
+def test_a_restart_that_lost_nothing_changes_no_lease(connect, redis_server):
+    worker = connect()
+    leases = worker.lease()
+    worker.commit(Batch(journal=b"kept", epochs=leases.epochs))
+    redis_server.kill()
+    redis_server.start()
+    assert (worker.lease(), journal(worker)) == (leases, [b"kept"])
+
+
+def test_a_worker_is_told_when_redis_lost_its_commits_and_no_cursor_or_epoch_comes_again(
+    connect, redis_server
+):
+    worker = connect()
+    old = worker.lease().epochs
+    worker.update_fact("seeded", lambda _: b"1")
+    redis_server.mark()
+    worker.commit(Batch(offers=[entry("a.test/", rank=1)], journal=b"lost", epochs=old))
+    [(cursor, _)] = worker.read_journal(None, 100)
+    redis_server.restart_from_mark()
+    assert not worker.is_finished(1)
+    with pytest.raises(StaleLeaseError, match="lost"):
+        worker.commit(Batch(journal=b"built on what was lost", epochs=old))
+    new = worker.lease()
+    assert new.has_lost_commits and not worker.lease().has_lost_commits
+    assert min(new.epochs[partition] for partition in EVERYWHERE) > max(old.values())
+    worker.commit(Batch(journal=b"next", epochs=new.epochs))
+    assert [data for _, data in worker.read_journal(cursor, 100)] == [b"next"]
+
+
+def test_partitions_whose_claim_a_restart_may_have_lost_wait_out_one_lease(connect, redis_server):
+    first, forgotten = connect(WEBMINE_LEASE=1), connect(WEBMINE_LEASE=1)
+    first.lease()
+    redis_server.mark()
+    _, claimed = settle([first, forgotten])
+    redis_server.restart_from_mark()
+    restarted = time.time()
+    while (leases := first.lease()).epochs.keys().isdisjoint(claimed):
+        assert "restarted" in first.workers()[0].note
+        time.sleep(0.05)
+    assert min(leases.inherited_at[partition] for partition in claimed) >= restarted + 0.99
