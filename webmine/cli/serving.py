@@ -8,6 +8,7 @@ import typer
 from webmine.cli.exporting import destination
 from webmine.cli.options import Dir, Set, crawled_folder
 from webmine.cli.output import tell
+from webmine.web.report import ROWS
 
 app = typer.Typer()
 
@@ -46,7 +47,9 @@ def report(
     out: Annotated[Path, typer.Option("--out", "-o", help="The file; - is standard output.")] = Path(
         "report.html"
     ),
-    limit: Annotated[int, typer.Option(min=1, max=10**6, help="The most rows in any one list.")] = 200,
+    limit: Annotated[
+        int, typer.Option(min=1, max=10**6, help="The most rows in a list; a list within a row has a tenth.")
+    ] = ROWS,
     directory: Dir = None,
     settings: Set = None,
 ) -> None:

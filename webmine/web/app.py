@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
@@ -19,7 +19,7 @@ from webmine.web import inspecting, searching
 from webmine.web.answers import page_answer
 from webmine.web.audience import Audience, Gate
 from webmine.web.clicks import ClickLog
-from webmine.web.rendering import ASSET_TYPES, asset
+from webmine.web.rendering import ASSET_TYPES, asset, compile_templates
 from webmine.web.report.latest import LatestReport
 
 
@@ -40,6 +40,9 @@ def application(folder: Folder, audience: Audience) -> Iterator[ASGIApp]:
     with Searcher(folder) as app.state.searcher:
         app.state.folder, app.state.audience = folder, audience
         app.state.clicks, app.state.reports = ClickLog(folder), LatestReport(folder)
+        compile_templates()
+        with suppress(StorageError):  # the search page will say what is wrong, and the others still work
+            app.state.searcher.search("opens the index")
         yield Gate(app, audience)
 
 

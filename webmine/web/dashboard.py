@@ -26,6 +26,7 @@ class HostRow:
     record: HostRecord
     pending: int
     is_resting: bool
+    failed: int  # URLs, whereas the record's errors are signs of a host in trouble
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ def read_dashboard(corpus: Corpus, store: Store, host_filter: str = "") -> Dashb
     activity = corpus.db.execute("SELECT at, result, count FROM activity ORDER BY at").fetchall()
     latest = activity[-1][0] if activity else None
     recent = [event for event in activity if event[0] >= activity[-1][0] - _HOUR]
-    hosts = _hosts(store, host_filter.strip().lower(), now)
+    hosts = _hosts(corpus, store, host_filter.strip().lower(), now)
     return Dashboard(
         status=standing.status(corpus, store),
         is_fleet=store.is_shared,
@@ -82,12 +83,13 @@ def _rate(activity: list[tuple[int, str, int]], now: float) -> float:
     return sum(count for _, count in lately) / max(now - start, 1)
 
 
-def _hosts(store: Store, wanted: str, now: float) -> Excerpt[HostRow]:
+def _hosts(corpus: Corpus, store: Store, wanted: str, now: float) -> Excerpt[HostRow]:
     """Those that need a look come first: resting, then in trouble, then the busiest."""
+    failed = dict(corpus.db.execute("SELECT site, count(*) FROM pages WHERE state = 'failed' GROUP BY site"))
     rows = [
-        HostRow(record, pending, bool(record.rest_reason) and record.wakes_at > now)
-        for record, pending in store.hosts()
-        if wanted in record.host
+        HostRow(it, pending, bool(it.rest_reason) and it.wakes_at > now, failed.get(_site(it.host), 0))
+        for it, pending in store.hosts()
+        if wanted in it.host
     ]
     first = heapq.nlargest(
         HOSTS_SHOWN,
@@ -95,6 +97,10 @@ def _hosts(store: Store, wanted: str, now: float) -> Excerpt[HostRow]:
         key=lambda row: (row.is_resting, row.record.errors, row.pending, row.record.answers),
     )
     return Excerpt(first, len(rows))
+
+
+def _site(host: str) -> str:
+    return host.removesuffix(":443").removesuffix(":80")
 
 
 def _upcoming(store: Store, hosts: list[HostRow]) -> list[Entry]:

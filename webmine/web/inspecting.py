@@ -76,6 +76,4 @@ def report_file(request: Request) -> Response:
     latest, _ = request.app.state.reports.get()
     if latest is None:
         return RedirectResponse("/report")
-    return HTMLResponse(
-        latest.as_file(), headers={"Content-Disposition": 'attachment; filename="report.html"'}
-    )
+    return HTMLResponse(latest.file, headers={"Content-Disposition": 'attachment; filename="report.html"'})

@@ -11,7 +11,7 @@ from webmine.packing import decompress
 from webmine.web.reading import JSON_LIST, Excerpt, Paging
 
 IN_LINKS_READ = 5000  # a front page may have one from every page of the crawl
-IN_LINKS_SHOWN = 20
+IN_LINKS_SHOWN = 10
 COPIES_SHOWN = 50
 TEXT_SHOWN = 200_000  # characters
 _ANCHORS_SHOWN = 12

@@ -32,6 +32,12 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
+def compile_templates() -> None:
+    """Now, rather than while a visitor waits."""
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
 @cache
 def asset(name: str) -> str:
     return (files("webmine.web") / "static" / name).read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""What a site's owner would want to mend: broken links, redirect chains, titles, lonely pages and traps."""
+"""What a site's owner would want to mend: broken links, redirect chains, titles, copies and traps."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from webmine.corpus import Corpus
 from webmine.frontier.traps import shape_of
 from webmine.packing import decompress
+from webmine.web.page_view import copies_of
 from webmine.web.reading import JSON_LIST, Excerpt
 
 # With an indexed page that has just answered 404, which is only given up on the second time.
@@ -32,15 +33,22 @@ class Chain:
 @dataclass(frozen=True, slots=True)
 class Group:
     name: str
-    pages: Excerpt[sqlite3.Row]
+    urls: Excerpt[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    original: sqlite3.Row
+    copies: Excerpt[sqlite3.Row]
 
 
 class Faults:
-    """Each list has at most `limit` rows, the worst first, and so has the list of pages within a row."""
+    """Each list has at most `limit` rows, the worst first. A list within a row has a tenth as many."""
 
     def __init__(self, corpus: Corpus, limit: int) -> None:
         self._corpus = corpus
         self._limit = limit
+        self._inner_limit = max(limit // 10, 1)
 
     def broken_links(self) -> Excerpt[BrokenLink]:
         """A link that reaches a broken page through redirects is broken too."""
@@ -77,7 +85,7 @@ class Faults:
         rows = [page for page in unlinked if not self._count_links(self._corpus.lenders(page["id"]))]
         return Excerpt.of(rows, self._limit)
 
-    def missing_titles(self) -> Excerpt[sqlite3.Row]:
+    def missing_titles(self) -> Excerpt[str]:
         """A page without a title goes by its first heading in the corpus, so such a page's markup decides."""
         suspects = self._corpus.rows(
             "SELECT url, title, body FROM pages JOIN contents USING (id) WHERE +state = 'indexed'"
@@ -88,7 +96,7 @@ class Faults:
             for page in suspects
             if not page["title"] or (page["body"] and not _TITLE_ELEMENT.search(decompress(page["body"])))
         )
-        return self._listed(urls)
+        return Excerpt.of(urls, self._limit)
 
     def repeated_titles(self) -> Excerpt[Group]:
         """Within one site, among pages that are no copies of each other."""
@@ -106,6 +114,16 @@ class Faults:
             shapes[site + shape_of(url)].append(url)
         return self._groups(sorted(shapes.items(), key=lambda shape: -len(shape[1])))
 
+    def clusters(self) -> Excerpt[Cluster]:
+        originals = self._corpus.db.execute(
+            "SELECT duplicate_of FROM pages WHERE duplicate_of NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1"
+        ).fetchall()
+        rows = [
+            Cluster(self._corpus.page(page), copies_of(self._corpus, page, self._inner_limit))
+            for (page,) in originals[: self._limit]
+        ]
+        return Excerpt(rows, len(originals))
+
     def unchecked_links(self) -> int:
         return self._corpus.value(
             "SELECT count(*) FROM pages WHERE (state = 'unknown' OR state = 'excluded' AND NOT status)"
@@ -118,20 +136,19 @@ class Faults:
 
     def _holders(self, targets: list[int]) -> Excerpt[sqlite3.Row]:
         rows = self._corpus.rows(
-            "SELECT url, title, text FROM"
+            "SELECT url, text FROM"
             f" (SELECT source, text FROM links WHERE target IN {JSON_LIST} GROUP BY source LIMIT ?)"
             " JOIN pages ON id = source ORDER BY url",
             json.dumps(targets),
-            self._limit,
+            self._inner_limit,
         )
         return Excerpt(rows.fetchall(), self._count_links(targets))
 
     def _groups(self, groups: list[tuple[str, list[str]]]) -> Excerpt[Group]:
-        rows = [Group(name, self._listed(sorted(urls))) for name, urls in groups[: self._limit]]
+        rows = [
+            Group(name, Excerpt.of(sorted(urls), self._inner_limit)) for name, urls in groups[: self._limit]
+        ]
         return Excerpt(rows, len(groups))
-
-    def _listed(self, urls: list[str]) -> Excerpt[sqlite3.Row]:
-        return Excerpt([page for url in urls[: self._limit] if (page := self._corpus.find(url))], len(urls))
 
 
 def _follow(start: int, onward: dict[int, int]) -> list[int]:

@@ -3,29 +3,35 @@
 import threading
 import time
 from concurrent.futures import Future, wait
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+
+from markupsafe import Markup
 
 from webmine.folder import Folder
 from webmine.mining.findings import findings_file
+from webmine.web.rendering import render
+from webmine.web.report import ROWS
 
-if TYPE_CHECKING:
-    from webmine.web.report.report import Report
-
-ROWS = 50
 _PATIENCE = 0.1  # seconds
 _BUSY_SHARE = 0.1  # of the time, at most, goes to making reports of a running crawl
+
+
+@dataclass(frozen=True, slots=True)
+class Rendered:
+    body: Markup  # for the server's own page
+    file: str
 
 
 class LatestReport:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._lock = threading.Lock()
-        self._report: Report | None = None
-        self._making: Future[Report] | None = None
+        self._report: Rendered | None = None
+        self._making: Future[Rendered] | None = None
         self._stamp: object = None
         self._rested_at = 0.0
 
-    def get(self) -> tuple["Report | None", bool]:
+    def get(self) -> tuple[Rendered | None, bool]:
         """The latest report that was finished, and whether a newer one is due."""
         with self._lock:
             stamp = self._stamp_now()
@@ -40,14 +46,15 @@ class LatestReport:
                 self._report = made.result()
             return self._report, self._making is not None or stamp != self._stamp
 
-    def _make(self, future: "Future[Report]") -> None:
+    def _make(self, future: Future[Rendered]) -> None:
         try:
             from webmine.web.report.report import make_report  # SciPy takes a while to import
 
             started = time.monotonic()
             report = make_report(self._folder, ROWS)
+            rendered = Rendered(Markup(render("report/body.html", report=report)), report.as_file())
             self._rested_at = started + (time.monotonic() - started) / _BUSY_SHARE
-            future.set_result(report)
+            future.set_result(rendered)
         except Exception as error:  # the next request raises it
             future.set_exception(error)
 

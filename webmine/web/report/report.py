@@ -11,10 +11,9 @@ from webmine.corpus import Corpus
 from webmine.corpus.graph import LinkGraph
 from webmine.folder import Folder
 from webmine.mining.topics import Topic, saved_topics
-from webmine.web.page_view import copies_of
 from webmine.web.reading import Excerpt, read_only
 from webmine.web.rendering import render
-from webmine.web.report.faults import BrokenLink, Chain, Faults, Group
+from webmine.web.report.faults import BrokenLink, Chain, Cluster, Faults, Group
 from webmine.web.report.link_map import Node, link_map
 from webmine.web.report.vocabulary import Vocabulary, read_vocabulary
 
@@ -32,10 +31,10 @@ class Report:
     unchecked_links: int
     broken_links: Excerpt[BrokenLink]
     redirect_chains: Excerpt[Chain]
-    clusters: Excerpt[tuple[sqlite3.Row, Excerpt[sqlite3.Row]]]  # an original and its copies
+    clusters: Excerpt[Cluster]
     mirrors: list[sqlite3.Row]
     sitemap_only: Excerpt[sqlite3.Row]
-    missing_titles: Excerpt[sqlite3.Row]
+    missing_titles: Excerpt[str]
     repeated_titles: Excerpt[Group]
     traps: Excerpt[Group]
     by_pagerank: Ranking
@@ -69,7 +68,7 @@ def make_report(folder: Folder, limit: int) -> Report:
             unchecked_links=faults.unchecked_links(),
             broken_links=faults.broken_links(),
             redirect_chains=faults.redirect_chains(),
-            clusters=_clusters(corpus, limit),
+            clusters=faults.clusters(),
             mirrors=corpus.rows("SELECT * FROM mirrors ORDER BY shared DESC LIMIT ?", limit).fetchall(),
             sitemap_only=faults.sitemap_only(),
             missing_titles=faults.missing_titles(),
@@ -82,14 +81,6 @@ def make_report(folder: Folder, limit: int) -> Report:
             vocabulary=read_vocabulary(corpus),
             topics=[(topic, [corpus.page(page) for page in topic.examples]) for topic in topics],
         )
-
-
-def _clusters(corpus: Corpus, limit: int) -> Excerpt[tuple[sqlite3.Row, Excerpt[sqlite3.Row]]]:
-    originals = corpus.db.execute(
-        "SELECT duplicate_of FROM pages WHERE duplicate_of IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1"
-    ).fetchall()
-    rows = [(corpus.page(page), copies_of(corpus, page, limit)) for (page,) in originals[:limit]]
-    return Excerpt(rows, len(originals))
 
 
 def _best(corpus: Corpus, graph: LinkGraph, scores: ndarray) -> Ranking:
