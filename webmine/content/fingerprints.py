@@ -22,7 +22,7 @@ TABLE_NUMBERS = 100  # a page with more different numbers than this is about its
 Hashes = NDArray[np.uint32]
 
 _CHUNK = 65536  # characters at a time, which bounds memory
-_BLOCK = 512  # shingles at a time, which stay in the processor's cache
+_BLOCK = 1024  # shingles at a time, which stay in the processor's cache
 _BASE = 0x9E3779B1
 _DIGIT, _LETTER, _IDEOGRAPH = 1, 2, 3
 # Thai and Lao, kana, and Han are written without spaces, so each character counts as a word.
@@ -58,7 +58,7 @@ def _fingerprint(text: str, shingles: Hashes) -> Fingerprint:
     least = np.full(PERMUTATIONS, 0xFFFFFFFF, np.uint32)
     # Multiplying by an odd number permutes 32-bit values, and these are well mixed already.
     for start in range(0, len(shingles), _BLOCK):
-        np.minimum(least, (shingles[start : start + _BLOCK, None] * _multipliers()).min(axis=0), out=least)
+        np.minimum(least, (_multipliers() * shingles[start : start + _BLOCK]).min(axis=1), out=least)
     return Fingerprint(exact, least.astype("<u4").tobytes(), len(shingles))
 
 
@@ -130,7 +130,7 @@ def _mix(values: Hashes) -> Hashes:
 
 @cache
 def _multipliers() -> Hashes:
-    return _mix(np.arange(1, PERMUTATIONS + 1, dtype=np.uint32)) | np.uint32(1)
+    return _mix(np.arange(1, PERMUTATIONS + 1, dtype=np.uint32))[:, None] | np.uint32(1)
 
 
 @cache

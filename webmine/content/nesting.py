@@ -1,7 +1,7 @@
 """Refusing markup that would make the HTML parser slow, before it is parsed.
 
 The standard's algorithm looks through the open elements at most tags, compares each attribute with those
-before it, and opens unclosed formatting (`<b>`, `<font>`) again in every later block. All three are quadratic.
+before it, and opens unclosed formatting (`<b>`, `<font>`) again in every later block. All are quadratic.
 This follows the open elements roughly, and errs on the side of leaving them open.
 """
 
@@ -27,8 +27,9 @@ _FORMATTING = _names("a b big code em font i nobr s small strike strong tt u")
 _TABLE_PARTS = _names("caption colgroup tbody td tfoot th thead tr")
 _SCOPES = _names("applet caption desc foreignobject marquee mi mtext object select table td template th")
 _BLOCKS = (_TABLE_PARTS | _SCOPES) | _names(
-    "address article aside blockquote button center dd details dir div dl dt fieldset figcaption figure footer"
-    " form h1 h2 h3 h4 h5 h6 header hgroup li listing main menu nav noscript ol p pre section summary ul"
+    "address article aside blockquote button center dd details dir div dl dt fieldset figcaption figure"
+    " footer form h1 h2 h3 h4 h5 h6 header hgroup li listing main menu nav noscript ol p pre section"
+    " summary ul"
 )
 _TABLES = _names("table template")
 # What stops a tag from closing an element of this name that is further out.
@@ -41,6 +42,8 @@ _CLOSES_ITS_LIKE = _names("a dd dt li nobr optgroup option p rp rt") | _TABLE_PA
 _SPECIAL_STARTS = VOID | _CLOSES_ITS_LIKE | {"html", "head", "body"}
 
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+# Half of all tags are in these, which change nothing, and dropping them is quicker than following them.
+_PLAIN_INLINE = re.compile(r'<(span|a|code|em)(?: [a-z-]++="[^"<>]*+"){0,9}+>[^<>"\']*+</\1>')
 _TOKEN = re.compile(
     r"<(?:/([a-z][^\s/>]*+)[^>]*+"
     r"|((script|style|textarea|title|xmp|iframe|noembed|noframes)[\s/>](?:[^<]++|<(?!/\3[\s/>]))*+)"
@@ -69,7 +72,8 @@ class _OpenElements:
     def follow(self, markup: str) -> None:
         names, attributes_of = self._names, self._attributes
         reopened = 0
-        for closed, raw_text, _, name, attributes, ending in _TOKEN.findall(markup.lower() + ">"):
+        markup = _PLAIN_INLINE.sub("", markup).lower() + ">"
+        for closed, raw_text, _, name, attributes, ending in _TOKEN.findall(markup):
             if self._cost_of_reopening and (reopened := reopened + self._cost_of_reopening) > 2 * MAX_TAGS:
                 raise UnreadableError(
                     "Its unclosed formatting tags would be repeated past the limit on tags."

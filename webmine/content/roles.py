@@ -45,7 +45,7 @@ _OF_ARIA: dict[str, Role] = {
 # Words that may stand beside a telling one, as in "site-footer" or "leftNavBar". Any other word casts doubt:
 # "has-sidebar" is no sidebar, and "card-footer" no footer.
 _FILLER = (
-    "site|page|global|main|primary|secondary|top|bottom|left|right|side|sub|mobile|bar|box|area|block|col|column"
+    "site|page|global|main|primary|secondary|top|bottom|left|right|side|sub|mobile|bar|box|area|col|column"
     "|wrap|wrapper|container|inner|outer|panel|slot|unit|links?|list|text|notice|banner|sphinx|widget|md|js|the"
 )
 _TELLING: dict[Role, str] = {
@@ -61,7 +61,7 @@ _NAME = re.compile(
     f"(?:{_FILLER})*(?:{'|'.join(f'(?P<{role}>{words})' for role, words in _TELLING.items())})(?:{_FILLER})*"
 )
 _LOOSE_NAME = re.compile("nav|menu|sidebar|breadcrumb|related|social|share|toolbar|footer")
-_SECTION = re.compile(r"\b(?:section|(?:ref)?sect\d|chapter|refentry|footnotes?|admonition|topic)\b")
+_SECTION = re.compile(r"\b(?:section|(?:ref)?sect\d|chapter|refentry|footnotes?|admonition|topic|viewcode)\b")
 _NOT_LETTERS = re.compile(r"[^a-z ]+")
 _LONGEST_NAME = 30
 

@@ -59,7 +59,7 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
         raise UnreadableError("The sitemap declares XML entities, which are never expanded.")
     if text.count("<") > 2 * _MAX_ELEMENTS:
         raise UnreadableError(f"The sitemap has more than {_MAX_ELEMENTS:,} elements, which is the limit.")
-    # Starting at the root leaves out any DTD. Ending at a tag leaves out half a URL, if the file was cut short.
+    # Starting at the root leaves out any DTD. Ending at a tag leaves out half a URL in a file cut short.
     xml = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", text[root.start() : text.rfind(">") + 1])
     return Sitemap(kind, _limited(_entries(xml, kind, url)))
 

@@ -28,7 +28,7 @@ class Targets:
     """Resolves the links of one page."""
 
     def __init__(self, url: str, encoding: str = "utf-8") -> None:
-        self.url = url.partition("#")[0]
+        self.url = resolve(url) or url
         self._legacy_encoding = "" if encoding.startswith("utf") else encoding
         self._use_base(self.url)
 

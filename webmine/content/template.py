@@ -56,8 +56,10 @@ class _Layout:
             if region.role == "contents" and self._prose(region.start, region.end) < _PARAGRAPH:
                 contents_end = region.end
             elif context := self._context(region, text_above + region.start - position < _PARAGRAPH):
-                stretches += [(position, region.start, "body"), (region.start, region.end, context)]
-                text_above += len(self._text[position : region.start].strip())
+                between = len(self._text[position : region.start].strip())
+                start = region.start if between or position else 0  # a logo above the first menu joins it
+                stretches += [(position, start, "body"), (start, region.end, context)]
+                text_above += between
                 position = region.end
         return [*stretches, (position, len(self._text), "body")]
 

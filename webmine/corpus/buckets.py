@@ -39,7 +39,7 @@ class Buckets:
                     self._leaderless.add(bucket)
 
     def join(self, pages: Iterable[int]) -> tuple[set[int], set[int]]:
-        """Add these pages, the best first. Gives those that follow another, and the buckets that changed leader."""
+        """Add pages, the best first. Gives those that follow another, and the buckets with a new leader."""
         changed, self._leaderless = self._leaderless, set()
         for bucket in changed:
             self._elect(bucket)

@@ -1,7 +1,7 @@
 """Folding copies into their originals.
 
 A page's standing depends only on pages of better rank: it is a copy of the best original that it is like,
-among its buckets' leaders and their originals. So the result is a function of the pages that are live, whatever
+among its buckets' leaders and their originals. So the result is a function of the live pages, whatever
 order they came in, and pages can be judged in order of rank.
 """
 

@@ -62,7 +62,7 @@ def are_alike(one: Signature, other: Signature) -> bool:
         return False
     if one.exact == other.exact:
         return True
-    resemblance = np.count_nonzero(one.hashvalues == other.hashvalues) / len(one)
+    resemblance = int(np.count_nonzero(one.hashvalues == other.hashvalues)) / len(one)
     return resemblance >= SAME_TITLE_RESEMBLANCE and resemblance >= _needed(one.title, other.title)
 
 
