@@ -171,6 +171,8 @@ HOSTILE = {
     "end tags that are ignored": "<span><div></span>" * 5000,
     "reopened formatting": "<p>" + "".join(f"<b id={n}>" for n in range(1000)) + "<p>x</p><p>" * 5000,
     "attributes": "<p " + " ".join(f"a{n}" for n in range(50_000)) + ">",
+    "merged attributes": "".join(f"<body a{n}>" for n in range(5000)),
+    "names": "".join(f"<br a{n}>" for n in range(60_000)),
     "links": "<a href=/a>x</a>" * 100_001,
     "tags": "<br>" * 1_000_001,
 }

@@ -22,7 +22,7 @@ TABLE_NUMBERS = 100  # a page with more different numbers than this is about its
 Hashes = NDArray[np.uint32]
 
 _CHUNK = 65536  # characters at a time, which bounds memory
-_BLOCK = 1024  # shingles at a time, which stay in the processor's cache
+_BLOCK = 4096  # shingles at a time, likewise
 _BASE = 0x9E3779B1
 _DIGIT, _LETTER, _IDEOGRAPH = 1, 2, 3
 # Thai and Lao, kana, and Han are written without spaces, so each character counts as a word.

@@ -14,7 +14,10 @@ from webmine.errors import UnreadableError
 MAX_TAGS = 1_000_000
 MAX_DEPTH = 2000
 MAX_ATTRIBUTES = 1000
+MAX_NAMES = 50_000
+_TOO_MANY_ATTRIBUTES = f"A tag has more than {MAX_ATTRIBUTES:,} attributes, which is the limit."
 _MAX_TAGS_TIMES_DEPTH = 200_000_000
+_TOO_SHORT_FOR_MANY_NAMES = 10 * MAX_NAMES
 _TOO_SHORT_TO_BE_SLOW = 65_536  # characters, if there are also too few tags to pass MAX_DEPTH
 
 
@@ -42,6 +45,7 @@ _CLOSES_ITS_LIKE = _names("a dd dt li nobr optgroup option p rp rt") | _TABLE_PA
 _SPECIAL_STARTS = VOID | _CLOSES_ITS_LIKE | {"html", "head", "body"}
 
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_ATTRIBUTE_NAME = re.compile(r"""([^\s/>=]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+""")
 # Half of all tags are in these, which change nothing, and dropping them is quicker than following them.
 _PLAIN_INLINE = re.compile(r'<(span|a|code|em)(?: [a-z-]++="[^"<>]*+"){0,9}+>[^<>"\']*+</\1>')
 _TOKEN = re.compile(
@@ -61,6 +65,14 @@ def check_markup(markup: str) -> None:
         _OpenElements(min(MAX_DEPTH, _MAX_TAGS_TIMES_DEPTH // (tags or 1))).follow(markup)
 
 
+def _check_names(tokens: list[tuple[str, ...]]) -> None:
+    """The parser keeps the names of tags and attributes in hash tables that never grow."""
+    attributes = " ".join({token[4] for token in tokens})
+    names = {token[0] or token[3] for token in tokens}.union(_ATTRIBUTE_NAME.findall(attributes))
+    if len(names) > MAX_NAMES:
+        raise UnreadableError(f"Its tags and attributes have more names than the limit of {MAX_NAMES:,}.")
+
+
 class _OpenElements:
     def __init__(self, deepest: int) -> None:
         self._deepest = deepest
@@ -68,12 +80,16 @@ class _OpenElements:
         self._attributes: deque[str] = deque([""])
         self._unclosed: dict[tuple[str, str], int] = {}  # formatting, and what a copy of each costs
         self._cost_of_reopening = 0
+        self._root_attributes: set[str] = set()
 
     def follow(self, markup: str) -> None:
         names, attributes_of = self._names, self._attributes
         reopened = 0
         markup = _PLAIN_INLINE.sub("", markup).lower() + ">"
-        for closed, raw_text, _, name, attributes, ending in _TOKEN.findall(markup):
+        tokens = _TOKEN.findall(markup)
+        if len(markup) > _TOO_SHORT_FOR_MANY_NAMES:
+            _check_names(tokens)
+        for closed, raw_text, _, name, attributes, ending in tokens:
             if self._cost_of_reopening and (reopened := reopened + self._cost_of_reopening) > 2 * MAX_TAGS:
                 raise UnreadableError(
                     "Its unclosed formatting tags would be repeated past the limit on tags."
@@ -94,9 +110,7 @@ class _OpenElements:
                 if len(names) > self._deepest + 1:
                     self._refuse()
             elif name and not ending and attributes:
-                raise UnreadableError(
-                    f"A tag has more than {MAX_ATTRIBUTES:,} attributes, which is the limit."
-                )
+                raise UnreadableError(_TOO_MANY_ATTRIBUTES)
             elif raw_text.count("<") > self._deepest and ("svg" in names or "math" in names):
                 self._refuse()  # there, a <style> or a <title> may hold elements
 
@@ -111,6 +125,10 @@ class _OpenElements:
             if name in names:
                 self._close(name)
             return True
+        if name in ("html", "body"):  # a repeated one adds its attributes to the first
+            self._root_attributes.update(re.findall(_ATTRIBUTE, attributes))
+            if len(self._root_attributes) > MAX_ATTRIBUTES:
+                raise UnreadableError(_TOO_MANY_ATTRIBUTES)
         if name in _SPECIAL_STARTS:
             return False
         return name in _BLOCKS or name in _FORMATTING or not ("svg" in names or "math" in names)
