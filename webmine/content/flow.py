@@ -55,11 +55,11 @@ class Flow:
         self.has_scripts = False
         self._targets, self._declarations = targets, declarations
         self._latest_link = 0
-        nodes = [(tag, node) for node in root.traverse() if (tag := node.tag) in _VISITS]
-        if base := next((node for tag, node in nodes if tag == "base" and "href" in node.attrs), None):
+        if base := root.css_first("base[href]"):
             targets.rebase(base.attributes["href"] or "")
-        for tag, node in nodes:
-            _VISITS[tag](self, node)
+        for node in root.traverse():  # a list of the nodes would keep the garbage collector busy
+            if visit := _VISITS.get(node.tag):
+                visit(self, node)
         if language := root.attributes.get("lang") or root.attributes.get("xml:lang"):
             declarations.language = language
         self.text = self._read_marks(one_line(root.text()).replace("\0B", "\n"))
@@ -187,7 +187,7 @@ _VISITS: dict[str | None, Callable[[Flow, LexborNode], None]] = {
         (Flow._relation, "link"),
         (Flow._title, "title"),
         (Flow._script, "script"),
-        (Flow._silence, "style textarea noframes noembed rp annotation base"),
+        (Flow._silence, "style textarea noframes noembed rp annotation"),
     )
     for tag in tags.split()
 }

@@ -86,10 +86,10 @@ class _OpenElements:
         names, attributes_of = self._names, self._attributes
         reopened = 0
         markup = _PLAIN_INLINE.sub("", markup).lower() + ">"
-        tokens = _TOKEN.findall(markup)
         if len(markup) > _TOO_SHORT_FOR_MANY_NAMES:
-            _check_names(tokens)
-        for closed, raw_text, _, name, attributes, ending in tokens:
+            _check_names(_TOKEN.findall(markup))
+        for token in _TOKEN.finditer(markup):
+            closed, raw_text, _, name, attributes, ending = token.groups("")
             if self._cost_of_reopening and (reopened := reopened + self._cost_of_reopening) > 2 * MAX_TAGS:
                 raise UnreadableError(
                     "Its unclosed formatting tags would be repeated past the limit on tags."
