@@ -1,4 +1,4 @@
-"""Usage logs, topics, labels and exports, each through its command: `python -m benchmarks.mining [PART...]`."""
+"""Logs, topics, labels and exports, each through its command: `python -m benchmarks.mining [PART...]`."""
 
 import json
 import os
@@ -22,7 +22,8 @@ from webmine.urls import path_of
 # A child's peak memory starts at its parent's, so a small process stands between.
 _METER = (
     "import os, subprocess, sys; _, status, used = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0);"
-    " open(sys.argv[1], 'w').write(f'{used.ru_utime + used.ru_stime} {used.ru_maxrss}'); sys.exit(bool(status))"
+    " open(sys.argv[1], 'w').write(f'{used.ru_utime + used.ru_stime} {used.ru_maxrss}');"
+    " sys.exit(bool(status))"
 )
 
 
