@@ -40,7 +40,7 @@ class Page(Struct, omit_defaults=True):
     noindex: bool = False
     noarchive: bool = False
     opt_out: list[str] = []  # mining and AI reservations, such as "tdm-reservation" or "noai"
-    needs_javascript: bool = False  # scripts, and next to no text without them
+    needs_javascript: bool = False  # scripts, and no text or link without them
 
 
 class Fingerprint(Struct):

@@ -124,7 +124,15 @@ def test_only_a_prompt_refresh_to_another_url_counts(value, path):
 
 def test_an_empty_shell_needs_javascript():
     assert read("<div id=app></div><noscript>Turn it on</noscript><script src=a></script>").needs_javascript
-    assert not read(f"<p>{PROSE}<script src=a></script>").needs_javascript
+    assert read("<p>Please enable JavaScript to continue.<script src=a></script>").needs_javascript
+    assert read("<div id=app>Loading…</div><script src=a></script>").needs_javascript
+
+
+@pytest.mark.parametrize(
+    "body", [PROSE, "Lesson one", "JavaScript basics", '<a href="/next"><img src=a></a>']
+)
+def test_a_short_page_with_a_script_is_still_a_page(body):
+    assert not read(f"<p>{body}<script src=a></script>").needs_javascript
 
 
 def test_the_type_decides_and_without_one_the_body():

@@ -15,9 +15,12 @@ from webmine.records import Anchor, Page
 CONTEXT_WORDS = 5
 _CONTEXT_CHARACTERS = 80
 _LONGEST_TITLE = 1000
-_NEXT_TO_NO_TEXT = 40  # characters
+_PLACEHOLDER_LENGTH = 200
 _EMPTY_TAG = re.compile(r"<([a-zA-Z][\w:-]*+)([^<>]*+)(?<=/)>")
-_ASKS_FOR_SCRIPTS = re.compile(r"javascript", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"\b(enable|requires?|needs?|turn on|without)\b.*javascript|javascript.*(required|[ns]abled)|\Aloading\W*\Z",
+    re.IGNORECASE,
+)
 
 
 def close_empty_tags(xhtml: str) -> str:
@@ -36,13 +39,16 @@ def read_html(markup: str, targets: Targets, declarations: Declarations) -> Page
     text = _lines("\n".join([flow.text[start:end] for start, end, context in stretches if context == "body"]))
     headings = _headings(flow, stretches)
     whole = text or _lines(flow.text)
-    is_shell = len(text) < _NEXT_TO_NO_TEXT or (len(text) < 200 and bool(_ASKS_FOR_SCRIPTS.search(text)))
+    # A shell is left out of the index, so a page with a word or a link of its own is not one.
+    is_shell = not flow.links and (
+        not text or (len(text) < _PLACEHOLDER_LENGTH and _PLACEHOLDER.search(text))
+    )
     return Page(
         title=(flow.title or (headings[0] if headings else ""))[:_LONGEST_TITLE],
         headings=headings,
         text=whole,
         anchors=_anchors(flow, stretches),
-        needs_javascript=flow.has_scripts and is_shell,
+        needs_javascript=flow.has_scripts and bool(is_shell),
     )
 
 

@@ -1,7 +1,10 @@
 """What the three spiders share: a visit becomes a request, and its answer an item or an outcome."""
 
+import asyncio
 import gc
 from collections.abc import AsyncIterator, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, Self
 
 from scrapy import Field, Item, Request, Spider, signals
@@ -22,6 +25,9 @@ from webmine.worker.documents import link_priority, read_body, refuse_type
 from webmine.worker.visit import Lead, Visit
 from webmine.worker.worker import Worker
 
+# Documents that can take seconds are read beside the event loop, which has commits and leases to keep up.
+_SLOW_BYTES = 4 * 2**20
+_slow_lane = ThreadPoolExecutor(1)  # one, as PDFium is not thread-safe
 # The worker does what these would, and does it durably.
 _REPLACED = (
     "offsite.OffsiteMiddleware",
@@ -125,17 +131,18 @@ class CrawlSpider(Spider):
         if visit and not visit.is_errand and body_length != 0 and refuse_type(visit, content_type):
             raise StopDownload
 
-    def parse(self, response: Response) -> list[PageItem]:
+    async def parse(self, response: Response) -> list[PageItem]:
         visit = engine.visit_of(response.request)
         if visit is None:  # a middleware made this request, so its page is not one of the crawl's
             return []
         answer, config = answer_of(response), self.worker.config
         try:
-            page = (
-                None
-                if settle_by_status(visit, answer, config.attempts)
-                else read_body(visit, answer, config.agent)
-            )
+            if settle_by_status(visit, answer, config.attempts):
+                return []
+            read = partial(read_body, visit, answer, config.agent)
+            is_pdf = answer.body.startswith(b"%PDF-") or "pdf" in answer.header("content-type").lower()
+            is_slow = is_pdf or len(answer.body) > _SLOW_BYTES
+            page = await asyncio.get_running_loop().run_in_executor(_slow_lane, read) if is_slow else read()
         except Exception as error:
             visit.end("failed", "error", failure_of(error, 1).reason)
             raise
