@@ -1,10 +1,12 @@
 """`webmine search` and `webmine evaluate`."""
 
+import re
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from webmine.cli.options import Dir, Json, Set, crawled_folder
 from webmine.cli.output import printable, show, show_json, tell
@@ -15,8 +17,17 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_MINUS_WORD = re.compile(r"-(?!s$|s[A-Z_]+=)[^-]|--[^=\s]*\s")
 
-@app.command()
+
+class _TakesMinusWords(TyperCommand):
+    """In `search heron -grey`, the last word is no option. A space before it tells the parser so."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [f" {arg}" if _MINUS_WORD.match(arg) else arg for arg in args])
+
+
+@app.command(cls=_TakesMinusWords)
 def search(
     words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="What to look for.")] = None,
     limit: Annotated[int, typer.Option(min=0, help="How many results to show.")] = 10,
@@ -33,8 +44,8 @@ def search(
 ) -> None:
     """Search the crawled pages.
 
-    A query may have "phrases", OR, -word, prefix*, and site:, filetype:, intitle:, intext:, inurl:, inanchor:,
-    allinanchor:, daterange:, link:, related:, info: and cache:.
+    A query may have "phrases", OR, -word, prefix*, and site:, filetype:, intitle:, intext:, inurl:,
+    inanchor:, allinanchor:, daterange:, link:, related:, info: and cache:.
     """
     if (words is None) == (queries is None):
         raise WebmineError('Give either a query, as in `webmine search "some words"`, or --queries FILE.')
@@ -43,7 +54,7 @@ def search(
 
     with Searcher(crawled_folder(directory, settings)) as searcher:
         searcher.require_index()
-        for query in read_queries(queries) if queries else [" ".join(words or ())]:
+        for query in read_queries(queries) if queries else [" ".join(map(str.strip, words or ()))]:
             results = searcher.search(
                 query, limit=limit, offset=offset, fold=fold, facets=facets, explain=explain
             )
@@ -71,9 +82,7 @@ def evaluate(
 
     report = evaluate_file(crawled_folder(directory, settings), judgments, depth)
     if report.unknown:
-        tell(
-            f"{len(report.unknown)} judged URL(s) are not searchable and count as missed, such as {report.unknown[0]}"
-        )
+        tell(f"Relevant but not searchable, so missed: {report.unknown[0]} ({len(report.unknown)} in all).")
     if as_json:
         show_json(report.to_json(each=each))
         return
@@ -102,7 +111,7 @@ def _show_results(results: "Results", offset: int) -> None:
 
 
 def _show_hit(number: int, hit: "Hit") -> None:
-    # Crawled text is made printable before our own styles join it. Typer drops them unless this is a terminal.
+    # Crawled text is made printable before our styles join it. Typer drops those except on a terminal.
     copies = f"  (+{hit.folded} similar)" if hit.folded else ""
     typer.echo(f"\n{number:>2}. " + typer.style(printable(hit.title or hit.url), bold=True))
     typer.echo("    " + typer.style(printable(hit.url), fg="green") + copies)

@@ -38,7 +38,8 @@ class LinkGraph:
             # One long string is read several times faster than a row for each link.
             ends = corpus.db.execute(
                 "SELECT group_concat(source), group_concat(target) FROM links"
-                " WHERE source >= ? AND source < ? AND target < ? AND NOT nofollow AND (? OR context = 'body')",
+                " WHERE source >= ? AND source < ? AND target < ?"
+                " AND NOT nofollow AND (? OR context = 'body')",
                 (low, min(low + _SOURCES_PER_READ, len(node_of)), len(node_of), template_links),
             ).fetchone()
             pairs = node_of[np.stack([_numbers(end) for end in ends])]
@@ -48,8 +49,8 @@ class LinkGraph:
         return cls(pages, links.astype(np.float64))
 
     def pagerank(self) -> ndarray:
-        """PR(p) = (1 − d) + d · Σ PR(q) / out(q), so the mean is 1. A page without links shares its rank with all."""
-        out = self.links.sum(axis=1)
+        """PR(p) = (1 − d) + d · Σ PR(q) / out(q), so the mean is 1. A page without links links to all."""
+        out = np.diff(self.links.indptr)
         shares, dangling = 1 / np.maximum(out, 1), out == 0
         ranks = np.ones(len(self.pages))
         for _ in range(_MOST_ROUNDS if len(ranks) else 0):
@@ -74,15 +75,33 @@ class LinkGraph:
         return hubs, authorities
 
 
-def update_ranks(corpus: Corpus) -> tuple[ndarray, ndarray]:
-    """Fill the table `ranks`, and return its two columns. Call it in a transaction."""
+def update_ranks(corpus: Corpus) -> ndarray:
+    """Fill the table `ranks`, in the caller's transaction, and return what search goes by, by page id.
+
+    That is PageRank when all of one site's links to a page elsewhere share one vote (after Bharat and
+    Henzinger), and beside it the number of other sites that link to the page.
+    """
     graph = LinkGraph.of(corpus)
     ranks = graph.pagerank()
     corpus.db.execute("DELETE FROM ranks")
-    corpus.db.executemany(
-        "INSERT INTO ranks VALUES (?, ?)", zip(graph.pages.tolist(), ranks.tolist(), strict=True)
+    rows = zip(graph.pages.tolist(), ranks.tolist(), strict=True)
+    corpus.db.executemany("INSERT INTO ranks VALUES (?, ?)", rows)
+
+    numbers: dict[str, int] = {}
+    found = corpus.db.execute("SELECT site FROM pages WHERE searchable ORDER BY id")
+    sites = np.array([numbers.setdefault(site, len(numbers)) for (site,) in found], np.int64)
+    source_sites, targets = np.repeat(sites, np.diff(graph.links.indptr)), graph.links.indices
+    outward = np.flatnonzero(source_sites != sites[targets])
+    votes, vote_of, sharers = np.unique(
+        source_sites[outward] << 32 | targets[outward], return_inverse=True, return_counts=True
     )
-    return graph.pages, ranks
+    if len(votes) < len(outward):
+        graph.links.data[outward] = 1 / sharers[vote_of]
+        ranks = graph.pagerank()
+    standing = np.zeros((graph.pages.max(initial=0) + 1, 2))
+    standing[graph.pages, 0] = ranks
+    standing[graph.pages, 1] = np.bincount(votes & 0xFFFFFFFF, minlength=len(ranks))
+    return standing
 
 
 def _numbers(listed: str | None) -> ndarray:

@@ -11,7 +11,7 @@ _MOST_SITES = 50  # a page that more sites share, such as a server's default pag
 
 
 def update_mirrors(corpus: Corpus) -> None:
-    """Find the mirrors afresh, and mark the pages that gain or lose in-links by it. Call it in a transaction."""
+    """Find the mirrors afresh in the caller's transaction, marking the pages that gain or lose in-links."""
     db = corpus.db
     old_sites, old_twins = mirrored_sites(corpus), set(db.execute("SELECT * FROM twins"))
     db.execute("DELETE FROM mirrors")

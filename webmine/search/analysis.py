@@ -13,20 +13,21 @@ import Stemmer
 PART = "~"  # ends a term that was only a part of an identifier: `case~` from `snake_case`
 LONGEST_WORD = 100
 
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Each character is a word, and neighbours are found by position.
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Each character is a word; queries look for pairs of them.
 _UNSPACED = (
     "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff"
     "\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
 )
 _ACCENTS = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u200c\u200d"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not \w
-WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]+|[{_ACCENTS}{_INDIC}]+)++(?:(?:\+\+|#)(?![\w+#]))?")
+_SIGN = r"(?:(?:\+\+|#)(?![\w+#]))?"  # of C++ and C#
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]+|[{_ACCENTS}{_INDIC}]+)++{_SIGN}")
+_ASCII_WORD = re.compile(rf"\w++{_SIGN}", re.ASCII)
 UNSPACED = re.compile(rf"[{_UNSPACED}]")
 # The breve of й is part of the letter, and the Russian stemmer needs it.
 _ACCENT = re.compile(rf"(?!(?<=и)\u0306)[{_ACCENTS}]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_SIGNS = str.maketrans("™℠", "  ")  # which would otherwise turn into letters of the word before them
 
 Terms = tuple[tuple[str, int], ...]
 
@@ -40,12 +41,14 @@ def fold(word: str) -> str:
 
 def split(text: str) -> list[str]:
     """The words of a text, as they are written."""
-    return WORD.findall(text if text.isascii() else unicodedata.normalize("NFKC", text.translate(_SIGNS)))
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    return WORD.findall(unicodedata.normalize("NFKC", text.replace("™", " ")))  # or it turns into letters
 
 
 def words(text: str) -> list[str]:
     """The folded words of a text, one for each position: `snake_case` is two."""
-    return [piece for word in split(text) for piece in fold(word).split("_") if piece]
+    return " ".join(map(fold, split(text))).replace("_", " ").split()
 
 
 def name_of(text: str) -> str:
@@ -62,13 +65,17 @@ def terms(text: str) -> tuple[Terms, int]:
     found = []
     position = 0
     for word in split(text):
-        pieces = [piece for piece in word.split("_") if fold(piece)]
-        if pieces:
-            found.append((fold(word)[:LONGEST_WORD], position))
-        for piece in pieces:
-            parts = dict.fromkeys(fold(part)[:LONGEST_WORD] for part in (piece, *_HUMP.split(piece)))
-            found += [(part + PART, position) for part in parts if part and part != fold(word)[:LONGEST_WORD]]
+        whole, start = fold(word)[:LONGEST_WORD], position
+        for piece in word.split("_"):
+            if not (folded := fold(piece)):
+                continue
+            humps = () if piece.islower() else map(fold, _HUMP.split(piece))
+            for part in dict.fromkeys([part[:LONGEST_WORD] for part in (folded, *humps)]):
+                if part and part != whole:
+                    found.append((part + PART, position))
             position += 1
+        if position > start:
+            found.append((whole, start))
     return tuple(found), position
 
 

@@ -11,15 +11,29 @@ from webmine.search.analysis import language_of
 from webmine.search.documents import unnumbered_name
 from webmine.search.schema import Document
 
-_TEXTS_FROM_ANOTHER_SITE = 3
-_TEXTS_FROM_OWN_SITE = 2000
+_TEXTS_PER_SITE = 2000
 
 _label_of = lru_cache(maxsize=1 << 14)(unnumbered_name)
 
 
-def votes(links: int, *, own_site: bool) -> int:
-    """What one site's links with one text are worth. All of any one site's are worth less than three sites'."""
-    return min(1 + int(math.log2(links)), 5) if own_site else 2 + (links > 3)
+def _votes(links: float, *, own_site: bool) -> int:
+    """What one site's links are worth. However many they are, three other sites outvote them."""
+    return int(min(1 + math.log2(links), 5)) if own_site else 2 + (links > 3)
+
+
+def _cast_votes(texts: list[tuple[str, int]], values: dict[str, list[str]], *, own_site: bool) -> None:
+    """Add one site's texts. Once a word has had all of the site's votes, it counts as a menu's would."""
+    most = _votes(math.inf, own_site=own_site)
+    cast: Counter[str] = Counter()
+    for text, links in texts:
+        votes, words = _votes(links, own_site=own_site), text.split()
+        fresh = [word for word in words if cast[word.lower()] + votes <= most]
+        if len(fresh) < len(words):
+            values["menus"].append(text)
+        values["anchors"] += [" ".join(fresh)] * votes if fresh else []
+        values["labels"] += [_label_of(text)] * votes
+        for word in fresh:
+            cast[word.lower()] += votes
 
 
 class InLinks:
@@ -38,26 +52,28 @@ class InLinks:
         ).fetchone()
         if page is None or page_id in self.credits:
             return None
-        values: dict[str, list[str]] = {"anchors": [], "menus": []}
-        for (site, field), texts in sorted(self._texts(page_id).items()):
+        values: dict[str, list[str]] = {"anchors": [], "menus": [], "labels": []}
+        for (site, in_body), texts in sorted(self._texts(page_id).items()):
             own_site = site == self._mirrors.get(page["site"], page["site"])
-            commonest = sorted(texts.items(), key=lambda item: (-item[1], item[0]))
-            for text, links in commonest[: _TEXTS_FROM_OWN_SITE if own_site else _TEXTS_FROM_ANOTHER_SITE]:
-                values[field] += [text] * (votes(links, own_site=own_site) if field == "anchors" else 1)
+            commonest = sorted(texts.items(), key=lambda item: (-item[1], item[0]))[:_TEXTS_PER_SITE]
+            if in_body:
+                _cast_votes(commonest, values, own_site=own_site)
+            else:
+                values["menus"] += [text for text, _ in commonest]
         if not any(values.values()):
             return None
-        values["labels"] = [_label_of(text) for text in values["anchors"]]
         return Document(page_id, language_of(page["language"]), values, {})
 
-    def _texts(self, page_id: int) -> dict[tuple[str, str], Counter[str]]:
+    def _texts(self, page_id: int) -> dict[tuple[str, bool], Counter[str]]:
+        """By site, and by whether the links stand in the main content."""
         found = self._corpus.db.execute(
             "SELECT site, context = 'body', group_concat(text, char(10))"
-            " FROM json_each(?1) AS aliases JOIN links ON target = aliases.value JOIN pages ON pages.id = source"
+            " FROM json_each(?1) JOIN links ON target = value JOIN pages ON pages.id = source"
             " WHERE NOT nofollow AND text != '' AND source NOT IN (SELECT value FROM json_each(?1))"
             " GROUP BY 1, 2",
             (json.dumps([page_id, *self._lenders.get(page_id, ())]),),
         )
-        texts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        texts: defaultdict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
         for site, in_body, lines in found:
-            texts[self._mirrors.get(site, site), "anchors" if in_body else "menus"].update(lines.split("\n"))
+            texts[self._mirrors.get(site, site), in_body].update(lines.split("\n"))
         return texts

@@ -92,10 +92,8 @@ class Answer:
 
     def _counts(self, field: str) -> dict[str, int]:
         names, numbers = self._snapshot.values(field)
-        counts = np.bincount(numbers[self._shown])
-        return {
-            names[n]: int(counts[n]) for n in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        }
+        counts = zip(names, np.bincount(numbers[self._shown]).tolist(), strict=False)
+        return dict(sorted((each for each in counts if each[1]), key=lambda each: (-each[1], each[0])))
 
 
 def _label(leaf: Clause) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-# The words of a URL add to a page's score, but only `inurl:` finds a page by them.
-EVERYWHERE = ("title", "headings", "body", "url", "anchors", "menus")
+from webmine.search.schema import WORD_FIELDS
+
+EVERYWHERE: tuple[str, ...] = WORD_FIELDS
 
 
 @dataclass(frozen=True, slots=True)

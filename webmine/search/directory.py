@@ -1,4 +1,4 @@
-"""The index's folder: two Whoosh indexes, the pages' PageRank, and a label that says what they were built for."""
+"""The index's folder: two Whoosh indexes, the pages' PageRank, and a label with format and crawl."""
 
 import json
 import os
@@ -8,13 +8,13 @@ import numpy as np
 import Stemmer
 from numpy import ndarray
 
-FORMAT = f"1, Snowball {Stemmer.version()}"  # another release of the stemmers may give other stems
+FORMAT = f"2, Snowball {Stemmer.version()}"  # another release of the stemmers may give other stems
 _LABEL = "format.json"
 _RANKS = "ranks.f4"
 
 
 def crawl_of(directory: Path) -> str:
-    """The token of the corpus that the index was built from. Raises unless this webmine can read the index."""
+    """The token of the corpus that the index was built from. Raises if the format is not ours."""
     label = json.loads((directory / _LABEL).read_bytes())
     if label["format"] != FORMAT:
         raise ValueError("another version of webmine wrote it")
@@ -38,8 +38,8 @@ def clear(directory: Path) -> None:
 
 
 def read_ranks(directory: Path) -> ndarray:
-    """PageRank by page id, as of the last time that it was worked out; 0 for what was no page then."""
-    return np.fromfile(directory / _RANKS, "<f4")
+    """By page id, PageRank and the number of other sites that link there; 0 for a page that came later."""
+    return np.fromfile(directory / _RANKS, "<f4").reshape(-1, 2)
 
 
 def write_ranks(directory: Path, ranks: ndarray) -> None:

@@ -11,23 +11,33 @@ from webmine.search.schema import Document
 LONGEST_TEXT = 10_000_000  # characters
 
 _TITLE_DIVIDER = re.compile(r"\s[-–—|·•»/:]+\s|:\s")
+_ENTRY = re.compile(r"\n([^\n(:=–—]{1,80}+)(?=[\n(:=–—])")
 _NUMBERING = re.compile(r"^(?:(?:chapter|part|appendix|section)\s+)?(?:(?:\d+|[A-Z]|[IVX]+)\.)+\d*\s+", re.I)
 
 
 def page_document(corpus: Corpus, page_id: int) -> Document | None:
     """None for a page that is not searchable."""
     page = corpus.rows(
-        "SELECT url, site, title, filetype, language, duplicate_of, coalesce(modified_at, changed_at) AS date,"
-        " headings, text FROM pages JOIN contents USING (id) WHERE id = ? AND searchable",
+        "SELECT url, site, title, filetype, language, duplicate_of, headings, text,"
+        " coalesce(modified_at, changed_at) AS date"
+        " FROM pages JOIN contents USING (id) WHERE id = ? AND searchable",
         page_id,
     ).fetchone()
     if page is None:
         return None
     headings = page["headings"].splitlines()
+    text = decompress(page["text"]).decode()[:LONGEST_TEXT]
+    mentions = [
+        anchor.text
+        for anchor in corpus.anchors(page_id)
+        if anchor.context == "body" and anchor.target != page["url"]
+    ]
     values = {
         "title": [page["title"]],
         "headings": headings,
-        "body": [decompress(page["text"]).decode()[:LONGEST_TEXT]],
+        "body": [text],
+        "entries": _entries(text, mentions),
+        "mentions": mentions,
         "url": [unquote(page["url"].partition("://")[2])],
         "names": _names(page["title"] or "".join(headings[:1])),
         "sections": [unnumbered_name(heading) for heading in headings],
@@ -43,8 +53,18 @@ def unnumbered_name(text: str) -> str:
     return name_of(_NUMBERING.sub("", text))
 
 
+def _entries(text: str, mentions: list[str]) -> list[str]:
+    """What a glossary or reference defines: short lines, and what stands before a bracket or colon."""
+    linked = {mention.partition("(")[0].strip() for mention in mentions}
+    return [
+        entry
+        for entry in map(str.strip, _ENTRY.findall(text))
+        if entry not in linked and entry.count(" ") < 4
+    ]
+
+
 def _names(title: str) -> list[str]:
-    """What people call a page: its title, which counts twice, or the title less its number or the site's name."""
+    """What people call a page: its title (counted twice), or that less its number or the site's name."""
     ends = [divider.start() for divider in _TITLE_DIVIDER.finditer(title)][:8]
     pieces = [title, *(title[:end] for end in ends), *_TITLE_DIVIDER.split(title, 8)]
     return [

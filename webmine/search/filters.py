@@ -57,7 +57,8 @@ def _on_site(value: str, snapshot: Snapshot, corpus: Corpus) -> ndarray:
     rest = slash + quote(path, safe="%/?=&:@!$'()*+,;~")
     firsts = [f"{scheme}://{site}{rest}" for site in np.array(names)[chosen] for scheme in ("http", "https")]
     found = corpus.db.execute(
-        "SELECT pages.id FROM json_each(?) JOIN pages ON pages.key >= value AND pages.key < value || char(1114111)",
+        "SELECT pages.id FROM json_each(?) JOIN pages"
+        " ON pages.key >= value AND pages.key < value || char(1114111)",
         (json.dumps(firsts),),
     )
     return snapshot.mask_of([page for (page,) in found])

@@ -1,7 +1,7 @@
 """Bringing the index up to date with the corpus.
 
-The corpus says what is left to do: its marks, and the facts named `index.*`. Each step commits to Whoosh first
-and crosses itself off afterwards, and can be done twice, so the indexer may be killed at any moment.
+The corpus says what is left to do: its marks, and the facts named `index.*`. Each step commits to Whoosh
+first and crosses itself off afterwards, and can be done twice, so the indexer may be killed at any moment.
 """
 
 import json
@@ -114,10 +114,7 @@ class _Indexer:
         from webmine.corpus.graph import update_ranks  # SciPy takes a while to import
 
         with self._corpus.transaction():
-            pages, ranks = update_ranks(self._corpus)
-            by_id = np.zeros(pages.max(initial=0) + 1)
-            by_id[pages] = ranks
-            self._write_ranks(by_id)
+            self._write_ranks(update_ranks(self._corpus))
             self._corpus.db.execute("DELETE FROM marks WHERE NOT content")
             self._corpus.set_fact("index.links_changed", False)
             self._corpus.set_fact("index.linked_at_size", self.size)
@@ -159,7 +156,7 @@ class _Indexer:
         self._pages.commit()
         self._anchors.commit()
         with self._corpus.transaction():
-            self._write_ranks(np.zeros(0))
+            self._write_ranks(np.zeros((1, 2)))
             self._note_generations()
             self._corpus.set_fact("index.linked_at_size", 0)
             self._corpus.set_fact("index.crawl", secrets.token_hex(8))

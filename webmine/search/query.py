@@ -19,16 +19,20 @@ _FIELDS = {
     "inurl": ("url",),
     "inanchor": ("anchors", "menus"),
 }
-FILTERS = ("site", "filetype", "daterange", "link", "related", "info", "cache")
+_FILTERS = ("site", "filetype", "daterange", "link", "related", "info", "cache")
 
 _AT_START = r"(?<![^\s(-])"
-_ALL_IN = re.compile(rf"(?<!\S)all({'|'.join(_FIELDS)}):", re.IGNORECASE)
+_FIELD = f"(?ai:{'|'.join(_FIELDS)})"
+_FILTER = f"(?ai:{'|'.join(_FILTERS)})"
+_ALL_IN = re.compile(rf"(?<!\S)(?ai:all)({_FIELD}):")
+# The stretches of a query that are not words to look for.
+OPERATOR = re.compile(rf"(?<![^\s(])(?:-\w\S*|-?{_FILTER}:\S+|(?ai:all)?{_FIELD}:|(?:OR|AND)(?=\s))")
 _TYPOGRAPHY = str.maketrans("“”„«»\u3000\u00a0", '"""""  ')
 
 
 class _Filters(qparser.plugins.TaggingPlugin):
     # A closing bracket belongs to a URL only if the URL opened it.
-    expr = rf'(?i){_AT_START}(?P<name>{"|".join(FILTERS)}):(?P<value>"[^"]+"|(?:[^\s()]|\([^\s()]*\))+)'
+    expr = rf'{_AT_START}(?P<name>{_FILTER}):(?P<value>"[^"]+"|(?:[^\s()]|\([^\s()]*\))+)'
 
     class nodetype(qparser.syntax.SyntaxNode):
         def __init__(self, name: str, value: str) -> None:
@@ -40,7 +44,7 @@ _PARSER = qparser.QueryParser(
     None,
     [
         _Filters(),
-        qparser.FieldsPlugin(rf"(?i){_AT_START}(?P<text>{'|'.join(_FIELDS)}):(?=\S)"),
+        qparser.FieldsPlugin(rf"{_AT_START}(?P<text>{_FIELD}):(?=\S)"),
         qparser.PhrasePlugin(r'(?s)"(?P<text>[^"]*)"(?P<slop>)'),
         qparser.GroupPlugin(),
         qparser.OperatorsPlugin(Not=r'(?<![^\s(])-(?=[\w"(])', AndNot=None, AndMaybe=None, Require=None),

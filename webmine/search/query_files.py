@@ -36,12 +36,7 @@ def read_judgments(path: Path) -> dict[str, dict[str, float]]:
     text = _text(path)
     for headed in (True, False):
         for separator in "\t,;|":
-            try:
-                rows = list(
-                    csv.reader(io.StringIO(text), delimiter=separator, quoting=_quoting(text, separator))
-                )
-            except csv.Error:
-                continue
+            rows = _rows(text, separator)
             if layout := _header(rows) if headed else _first_row(rows):
                 return _judgments(path, rows, *layout)
     raise WebmineError(
@@ -49,11 +44,14 @@ def read_judgments(path: Path) -> dict[str, dict[str, float]]:
     )
 
 
-def _quoting(text: str, separator: str) -> int:
-    # With tabs, quotes around a query are part of it, unless a spreadsheet has doubled them or quoted everything.
-    return (
-        csv.QUOTE_NONE if separator == "\t" and '""' not in text and '\t"' not in text else csv.QUOTE_MINIMAL
-    )
+def _rows(text: str, separator: str) -> list[list[str]]:
+    # Between tabs, the quotes of a phrase are part of the query, unless a spreadsheet has been at them.
+    if separator == "\t" and '""' not in text and '\t"' not in text:
+        return [line.split("\t") for line in text.split("\n")]
+    try:
+        return list(csv.reader(io.StringIO(text), delimiter=separator))
+    except csv.Error:
+        return []
 
 
 def _header(rows: list[list[str]]) -> tuple[int, dict[str, int]] | None:

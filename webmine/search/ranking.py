@@ -26,12 +26,13 @@ class Ranking:
 
 def rank(query: Query, found: Match, scorer: Scorer) -> Ranking:
     snapshot, slots = scorer.snapshot, np.flatnonzero(found.mask)
-    parts = {"pagerank": scorer.prior}
+    scale = float(found.scores.max(initial=0)) or 1
+    parts = {name: scale * prior for name, prior in scorer.priors.items()}
     if len(slots) and query.words:
-        parts |= _names(query, scorer, scale=max(float(found.scores.max()), 1))
+        parts |= _names(query, scorer, scale)
     scores = found.scores + sum(parts.values())
     if len(slots) and len(query.words) > 1:
-        # Nearness only adds, so the pages that are rescored stay above all the others, on every page of results.
+        # Nearness only adds, so the rescored pages stay above all the others, on every page of results.
         parts["nearness"] = _nearness(query, snapshot.mask(best(slots, scores, _RESCORED)), scorer)
         scores += parts["nearness"]
     return Ranking(slots, scores, parts)
@@ -85,7 +86,7 @@ def _nearness(query: Query, wanted: ndarray, scorer: Scorer) -> ndarray:
         if pair[0] != pair[1] and set(pair) <= typed.keys()
     ]
     words = {word: typed[word] for pair in pairs[:_MOST_PAIRS] for word in pair}
-    places = {word: scorer.occurrences(leaf)[1].places(wanted) for word, leaf in words.items()}
+    places = {word: scorer.occurrences(leaf).places(wanted) for word, leaf in words.items()}
     idf = {word: scorer.idf(np.count_nonzero(scorer.match(leaf).mask)) for word, leaf in words.items()}
     weights, total = scorer.weights, np.zeros(len(wanted), np.float32)
     for first, second in pairs[:_MOST_PAIRS]:

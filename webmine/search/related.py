@@ -20,6 +20,7 @@ def related(page_id: int, scorer: Scorer, corpus: Corpus) -> Match:
     (slot,) = snapshot.slots_of(np.array([page_id]))
     if slot < 0:
         return Match(scores > 0, scores)
+    copies = snapshot.originals == snapshot.originals[slot]
     title = corpus.value("SELECT title FROM pages WHERE id = ?", page_id)
     counts = Counter(words(corpus.text(page_id)[:_CHARACTERS_READ]) + 2 * words(title))
     holders = sum(
@@ -28,10 +29,10 @@ def related(page_id: int, scorer: Scorer, corpus: Corpus) -> Match:
     worth = {
         word: (1 + math.log(count)) * scorer.idf(min(pages, snapshot.size))
         for (word, count), pages in zip(counts.items(), np.asarray(holders).tolist(), strict=True)
-        if pages > 1
+        if pages > np.count_nonzero(copies)
     }
     for word in sorted(worth, key=lambda word: (-worth[word], word))[:_TELLING_WORDS]:
         found = snapshot.find([word], _FIELDS)
         scores += worth[word] * scorer.saturated(found.slots, found.fields, found.counts)
-    scores[snapshot.originals == snapshot.originals[slot]] = 0
+    scores[copies] = 0
     return Match(scores > 0, scores)

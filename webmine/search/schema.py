@@ -15,12 +15,26 @@ PAGES = "MAIN"  # Whoosh's default name
 ANCHORS = "ANCHORS"
 
 # `anchors` is the text of links in other pages' main content, and `menus` of those in their templates.
-WORD_FIELDS = ("title", "headings", "body", "url", "anchors", "menus")
+MATCHED_FIELDS = ("title", "headings", "body", "anchors", "menus")
+# These change a page's score, but no page matches by them. `entries` is the terms that the page defines, and
+# `mentions` the text of its own links: both are part of the body too.
+WORD_FIELDS = (*MATCHED_FIELDS, "url", "entries", "mentions")
 # A term of these is a whole value. `names`, `sections` and `labels` hold titles, headings and link texts.
 WHOLE_FIELDS = ("names", "sections", "site", "filetype", "labels")
 FIELDS = WORD_FIELDS + WHOLE_FIELDS
 FIELDS_OF = {
-    PAGES: ("body", "filetype", "headings", "names", "sections", "site", "title", "url"),
+    PAGES: (
+        "body",
+        "entries",
+        "filetype",
+        "headings",
+        "mentions",
+        "names",
+        "sections",
+        "site",
+        "title",
+        "url",
+    ),
     ANCHORS: ("anchors", "labels", "menus"),
 }
 

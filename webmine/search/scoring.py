@@ -1,43 +1,21 @@
 """BM25F: a term's counts in a page's fields are weighted and added up first, and saturate together."""
 
 import math
+import weakref
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy import ndarray
 
 from webmine.search.analysis import LONGEST_WORD, PART
 from webmine.search.clauses import EVERYWHERE, Phrase, Prefix, Text, Word
-from webmine.search.schema import WORD_FIELDS
+from webmine.search.schema import MATCHED_FIELDS, WORD_FIELDS
 from webmine.search.snapshot import Occurrences, Snapshot, slots_and_fields
+from webmine.search.weights import Weights
 
-_URL = WORD_FIELDS.index("url")
+_BODY, _MENTIONS = WORD_FIELDS.index("body"), WORD_FIELDS.index("mentions")
 _CACHED_SLOTS = 3_000_000  # the caches hold fewer words as the index grows
-
-
-@dataclass(frozen=True)
-class Weights:
-    title: float = 4.0
-    headings: float = 3.0
-    body: float = 1.0
-    url: float = 2.0
-    anchors: float = 2.0
-    menus: float = 0.2
-    body_b: float = 0.5  # how much a field's length counts against it
-    title_b: float = 0.5
-    headings_b: float = 0.5
-    anchors_b: float = 0.3
-    k1: float = 3.0  # the weighted count that earns half of a term's worth
-    other_form: float = 0.5  # `running` for `run`
-    part: float = 0.5  # `snake_case` for `snake`
-    phrase: float = 1.0
-    adjacent: float = 0.5
-    near: float = 0.2
-    name: float = 2.0
-    section: float = 0.3
-    label: float = 0.5
-    pagerank: float = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,50 +31,51 @@ class Scorer:
         self.snapshot, self.weights = snapshot, weights
         lengths = snapshot.lengths
         means = lengths.sum(axis=1, dtype=float) / np.maximum(np.count_nonzero(lengths, axis=1), 1)
-        b = np.array([getattr(weights, f"{field}_b", weights.anchors_b) for field in WORD_FIELDS])[:, None]
-        boosts = np.array([getattr(weights, field) for field in WORD_FIELDS])[:, None]
+        b = np.array([weights.b.get(field, 0) for field in WORD_FIELDS])[:, None]
+        boosts = np.array([weights.fields[field] for field in WORD_FIELDS])[:, None]
         self._worth = boosts / (1 - b + b * lengths / np.maximum(means, 1)[:, None])
-        self.prior = weights.pagerank * np.log1p(snapshot.ranks)
+        self._worth[_MENTIONS] *= self._worth[_BODY]
+        self.priors = {
+            "pagerank": weights.pagerank * snapshot.ranks / (snapshot.ranks + 4),
+            "links from other sites": weights.sites * snapshot.linking_sites / (snapshot.linking_sites + 2),
+            "share of links": weights.link_share * np.minimum(lengths[_MENTIONS] / (lengths[_BODY] + 1), 1),
+        }
         cached = lru_cache(maxsize=min(max(_CACHED_SLOTS // (snapshot.size + 1), 16), 2048))
-        self.match, self.occurrences = cached(self._match), cached(self._occurrences)
+        self.match = cached(partial(Scorer._match, weakref.proxy(self)))
+        self.occurrences = cached(partial(Scorer._occurrences, weakref.proxy(self)))
 
-    def idf(self, pages: int) -> float:
+    def idf(self, pages: int | np.integer) -> float:
         return math.log(1 + (self.snapshot.size - pages + 0.5) / (pages + 0.5))
 
     def saturated(self, slots: ndarray, fields: ndarray, counts: ndarray | float = 1) -> ndarray:
         """By slot, from 0 towards 1."""
         weighted = np.bincount(slots, counts * self._worth[fields, slots], self.snapshot.size)
+        weighted = np.maximum(weighted, 0)
         return (weighted / (weighted + self.weights.k1)).astype(np.float32)
-
-    def terms(self, leaf: Word | Prefix) -> list[str]:
-        """The terms that a word or a prefix stands for."""
-        text = leaf.text[:LONGEST_WORD]
-        if isinstance(leaf, Prefix):
-            return self.snapshot.terms_from(leaf.fields, text)
-        return [text, text + PART] if leaf.exact else list(self.snapshot.forms(text))
 
     def whereabouts(self, leaf: Word | Prefix, slot: int) -> str:
         """For people: how often each field of one page has the word."""
-        found = self.occurrences(leaf)[1]
+        found = self.occurrences(leaf)
         here = found.slots == slot
         counts = np.bincount(found.fields[here], found.counts[here], len(WORD_FIELDS))
         return ", ".join(
             f"{field} ×{count:.0f}" for field, count in zip(WORD_FIELDS, counts, strict=True) if count
         )
 
-    def _occurrences(self, leaf: Word | Prefix) -> tuple[list[str], Occurrences]:
-        terms = self.terms(leaf)
-        is_stemmed = isinstance(leaf, Word) and not leaf.exact and terms
-        languages = (
-            np.stack(list(self.snapshot.forms(leaf.text[:LONGEST_WORD]).values())) if is_stemmed else None
-        )
-        return terms, self.snapshot.find(terms, leaf.fields, languages)
+    def _occurrences(self, leaf: Word | Prefix) -> Occurrences:
+        text = leaf.text[:LONGEST_WORD]
+        if isinstance(leaf, Prefix):
+            return self.snapshot.starting(text, leaf.fields)
+        if leaf.exact:
+            return self.snapshot.find([text, text + PART], leaf.fields)
+        forms = self.snapshot.forms(text)
+        return self.snapshot.find(list(forms), leaf.fields, np.array(list(forms.values())))
 
     def _match(self, leaf: Text) -> Match:
         if isinstance(leaf, Phrase):
             return self._scored(leaf, *slots_and_fields(self._phrase(leaf)), 1, self.weights.phrase)
-        terms, found = self.occurrences(leaf)
-        shares = np.array([self._share(leaf, term) for term in terms])
+        found = self.occurrences(leaf)
+        shares = np.array([self._share(leaf, term) for term in found.spellings])
         return self._scored(leaf, found.slots, found.fields, found.counts * shares[found.terms])
 
     def _share(self, leaf: Word | Prefix, term: str) -> float:
@@ -108,13 +87,13 @@ class Scorer:
     def _scored(
         self, leaf: Text, slots: ndarray, fields: ndarray, counts: ndarray | float, boost: float = 1
     ) -> Match:
-        mask = self.snapshot.mask(slots[fields != _URL] if leaf.fields == EVERYWHERE else slots)
+        mask = self.snapshot.mask(slots[fields < len(MATCHED_FIELDS)] if leaf.fields == EVERYWHERE else slots)
         worth = boost * self.idf(np.count_nonzero(mask)) * (self.weights.k1 + 1)
         return Match(mask, self.saturated(slots, fields, counts) * mask * np.float32(worth))
 
     def _phrase(self, phrase: Phrase) -> ndarray:
-        """The places where it starts. The rarest word goes first, and each word narrows the pages for the next."""
-        found = [self.occurrences(Word(word, phrase.fields, exact=True))[1] for word in phrase.words]
+        """The places where it starts. The rarest word goes first, and each narrows the pages for the next."""
+        found = [self.occurrences(Word(word, phrase.fields, exact=True)) for word in phrase.words]
         wanted = np.logical_and.reduce([self.snapshot.mask(each.slots) for each in found])
         rarest, *others = sorted(range(len(found)), key=lambda offset: len(found[offset].slots))
         places = found[rarest].places(wanted) - rarest

@@ -24,17 +24,18 @@ from webmine.search.clauses import Filter, Query
 from webmine.search.matching import match
 from webmine.search.query import LONGEST_QUERY, parse
 from webmine.search.results import Hit, Results
-from webmine.search.scoring import Scorer, Weights
+from webmine.search.scoring import Scorer
 from webmine.search.segments.merging import live_postings
 from webmine.search.snapshot import Snapshot
 from webmine.search.snippets import Highlighter
+from webmine.search.weights import Weights
 
 _PASSAGE_LENGTH = 320
 _ATTEMPTS = 10
 
 
 class Searcher:
-    """Searches a crawl's folder. Each call sees the index's latest commit, and threads may share one searcher."""
+    """Searches a crawl's folder. Each call sees the index's latest commit. Threads may share one."""
 
     def __init__(self, folder: Folder | str | Path, weights: Weights | None = None) -> None:
         self.folder = folder if isinstance(folder, Folder) else Folder.of({"WEBMINE_DIR": folder})

@@ -1,7 +1,10 @@
-"""The index as of one commit. Its live pages are numbered in order of id, and arrays are indexed by that slot."""
+"""The index as of one commit. Its live pages get slots in order of id, and arrays are indexed by slot."""
 
+import weakref
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +16,7 @@ from webmine.search.arrays import starts
 from webmine.search.schema import ANCHORS, FIELDS, PAGES, ROW, WORD_FIELDS
 from webmine.search.segments.blocks import NO_FILE, Blocks
 from webmine.search.segments.index import Index
+from webmine.search.segments.segment import Segment
 
 
 class Snapshot:
@@ -27,10 +31,12 @@ class Snapshot:
         self.lengths = rows["lengths"].T.astype(np.float32, order="C")
         languages, self.language_of = np.unique(rows["language"].copy().view(np.uint16), return_inverse=True)
         self.languages = [language.decode() for language in languages.view("S2").tolist()]
-        self.ranks = np.ones(self.size, np.float32)
-        if folder and len(ranks := directory.read_ranks(folder)):
-            known = ranks[np.minimum(self.pages, len(ranks) - 1)] * (self.pages < len(ranks))
-            self.ranks[known > 0] = known[known > 0]
+        standing = np.zeros((self.size, 2), np.float32)
+        if folder:
+            known = directory.read_ranks(folder)
+            standing[self.pages < len(known)] = known[self.pages[self.pages < len(known)]]
+        self.ranks = np.where(standing[:, 0] > 0, standing[:, 0], 1)
+        self.linking_sites = standing[:, 1].copy()
 
         slots = [np.where(each.live, self.slots_of(each.rows["page"]), -1) for each in self.segments]
         for segment, held in zip(self.segments[len(pages) :], slots[len(pages) :], strict=True):
@@ -39,7 +45,8 @@ class Snapshot:
         self._first_docs = starts(np.array([len(held) for held in slots], int))
         self._files = [segment.postings for segment in self.segments] or [NO_FILE]
         self._values: dict[str, tuple[list[str], ndarray]] = {}
-        self.forms = lru_cache(maxsize=4096)(self._forms)
+        # Weakly, so that a replaced snapshot lets go of its files at once.
+        self.forms = lru_cache(maxsize=4096)(partial(Snapshot._forms, weakref.proxy(self)))
 
     def slots_of(self, pages: ndarray) -> ndarray:
         """-1 for a page that is not here."""
@@ -69,47 +76,51 @@ class Snapshot:
         alike = [[each == stem for each in stems(bare, language)] for language, stem in stem_in.items()]
         return {term: row for term, row in zip(terms, np.array(alike, bool).T, strict=False) if row.any()}
 
-    def terms_from(self, fields: Sequence[str], prefix: str = "") -> list[str]:
-        """Those of deleted pages too."""
-        return sorted(
-            {
-                term
-                for segment in self.segments
-                for field in fields
-                if field in segment.fields
-                for term in segment.terms.scan(field, prefix)[0]
-            }
-        )
+    def starting(self, prefix: str, fields: Sequence[str]) -> "Occurrences":
+        """The occurrences of all the terms that start so."""
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        found = [np.empty((4, 0), np.int64)]
+        for number, segment, field in self._holding(fields):
+            terms, info = segment.terms.scan(field, prefix)
+            term_of = np.fromiter(map(numbers.__getitem__, terms), np.int64, len(terms))
+            found.append(np.stack(np.broadcast_arrays(number, info["offset"], FIELDS.index(field), term_of)))
+        return self._read(list(numbers), np.concatenate(found, axis=1), None)
 
     def find(
-        self, terms: Sequence[str], fields: Sequence[str], languages: ndarray | None = None
+        self, terms: list[str], fields: Sequence[str], languages: ndarray | None = None
     ) -> "Occurrences":
         """`languages[term, language]` says in which pages a term counts; without it, in all."""
         spelled = [term.encode() for term in terms]
         found = [
             (number, offset, FIELDS.index(field), term)
-            for number, segment in enumerate(self.segments)
-            for field in fields
-            if field in segment.fields
+            for number, segment, field in self._holding(fields)
             for term, text in enumerate(spelled)
             if (offset := segment.terms.find(field, text)) is not None
         ]
-        segment_of, offsets, field_of, term_of = np.array(found, np.int64).reshape(-1, 4).T
+        return self._read(terms, np.array(found, np.int64).reshape(-1, 4).T, languages)
+
+    def _holding(self, fields: Sequence[str]) -> list[tuple[int, Segment, str]]:
+        numbered = enumerate(self.segments)
+        return [
+            (number, each, field) for number, each in numbered for field in fields if field in each.fields
+        ]
+
+    def _read(self, terms: list[str], found: ndarray, languages: ndarray | None) -> "Occurrences":
+        segment_of, offsets, field_of, term_of = found
         blocks = Blocks(self._files, segment_of, offsets)
         slots = self._slots[blocks.docs + self._first_docs[segment_of][blocks.block_of]]
         counted = slots >= 0
         if languages is not None and not languages.all():
             counted &= languages[term_of[blocks.block_of], self.language_of[slots]]
-        return Occurrences(blocks, np.flatnonzero(counted), slots, field_of, term_of)
+        return Occurrences(terms, blocks, np.flatnonzero(counted), slots, field_of, term_of)
 
     def values(self, field: str) -> tuple[list[str], ndarray]:
         """The values of `site` or `filetype`, and the number of each page's."""
         if field not in self._values:
-            names = self.terms_from([field])
-            found = self.find(names, [field])
-            numbers = np.full(self.size, len(names))
+            found = self.starting("", [field])
+            numbers = np.full(self.size, len(found.spellings))
             numbers[found.slots] = found.terms
-            self._values[field] = [*names, ""], numbers
+            self._values[field] = [*found.spellings, ""], numbers
         return self._values[field]
 
     @cached_property
@@ -122,8 +133,15 @@ class Occurrences:
     """Postings in live pages: for each its page's slot, its field's and its term's number, and its count."""
 
     def __init__(
-        self, blocks: Blocks, kept: ndarray, slots: ndarray, fields: ndarray, terms: ndarray
+        self,
+        spellings: list[str],
+        blocks: Blocks,
+        kept: ndarray,
+        slots: ndarray,
+        fields: ndarray,
+        terms: ndarray,
     ) -> None:
+        self.spellings = spellings  # of the terms, by number
         self._blocks, self._kept = blocks, kept
         block_of = blocks.block_of[kept]
         self.slots, self.counts = slots[kept], blocks.counts[kept]

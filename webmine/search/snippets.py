@@ -35,11 +35,14 @@ class Highlighter:
     def __init__(self, query: Query, scorer: Scorer) -> None:
         self._terms: set[str] = set()
         self._prefixes: tuple[str, ...] = ()
+        self._phrases: list[re.Pattern[str]] = []
         needles = {}
         for leaf in sought(query.whole):
             if isinstance(leaf, Filter):
                 continue
             worth = scorer.idf(np.count_nonzero(scorer.match(leaf).mask))
+            if isinstance(leaf, Phrase) and leaf in query.strict:
+                self._phrases.append(_in_a_row(leaf.words))
             if isinstance(leaf, Prefix):
                 self._prefixes += (leaf.text,)
                 needles[leaf.text] = _Needle(leaf.text, leaf.text, worth)
@@ -47,28 +50,18 @@ class Highlighter:
             for word in (
                 [Word(text, exact=True) for text in leaf.words] if isinstance(leaf, Phrase) else [leaf]
             ):
-                forms = scorer.terms(word)
+                forms = scorer.occurrences(word).spellings
                 self._terms.update(forms)
                 shared = os.path.commonprefix([word.text, *forms]).rstrip(analysis.PART)  # noqa: RUF071
                 text = shared if len(shared) >= 3 else word.text
                 needles.setdefault(word.text, _Needle(text, word.text, worth + len(word.text) / 100))
         self._needles = sorted(needles.values(), key=lambda needle: -needle.worth)
-        self._together = (
-            re.compile(r"[\W_]{0,3}".join(map(re.escape, query.words))) if len(query.words) > 1 else None
-        )
+        self._together = _in_a_row(query.words)
         self._is_ascii = all(needle.text.isascii() for needle in self._needles)
 
     def snippet(self, text: str, length: int = LENGTH) -> tuple[str, list[Span]]:
         """Plain text on one line, and the spans of the query's words in it."""
-        # Folding only ASCII is many times quicker, and nearly always enough.
-        place = (
-            self._best_place(text, text.encode("ascii", "replace").lower().decode())
-            if self._is_ascii
-            else None
-        )
-        if place is None and self._needles and not text.isascii():
-            place = self._best_place(text, _folded(text))
-        snippet = _cut(text, place or 0, length)
+        snippet = _cut(text, self._best_place(text), length)
         return snippet, self.spans(snippet)
 
     def spans(self, text: str) -> list[Span]:
@@ -85,24 +78,36 @@ class Highlighter:
                 return True
         return False
 
-    def _best_place(self, text: str, folded: str) -> int | None:
+    def _best_place(self, text: str) -> int:
+        # Folding only ASCII is several times quicker, and nearly always enough.
+        quick = text.encode("ascii", "replace").lower().decode()
+        thorough = None
+        for phrase in self._phrases:
+            if (place := _phrase_place(phrase, quick if self._is_ascii else _folded(text))) is not None:
+                return place
         for rarest in self._needles:
-            best, best_worth = None, 0.0
-            for place in self._places(rarest, text, folded):
-                window = folded[max(place - _LEAD, 0) : place + LENGTH - _LEAD]
-                worth = sum(
-                    needle.worth * (1.2 if needle.as_typed in window else 1)
-                    for needle in self._needles
-                    if needle.text in window
-                )
-                is_together = self._together is not None and self._together.search(window)
-                if (worth := worth * (2 if is_together else 1)) > best_worth:
-                    best, best_worth = place, worth
-                if is_together or (self._together is None and rarest.as_typed in window):
-                    break
-            if best is not None:
-                return best
-        return None
+            place = self._best_around(rarest, text, quick) if self._is_ascii else None
+            if place is None and not text.isascii():
+                thorough = thorough or _folded(text)
+                place = self._best_around(rarest, text, thorough)
+            if place is not None:
+                return place
+        return 0
+
+    def _best_around(self, rarest: _Needle, text: str, folded: str) -> int | None:
+        best, best_worth = None, 0.0
+        for place in self._places(rarest, text, folded):
+            window = folded[max(place - _LEAD, 0) : place + LENGTH - _LEAD]
+            worth = sum(
+                needle.worth * (1.2 if needle.as_typed in window else 1)
+                for needle in self._needles
+                if needle.text in window
+            )
+            if self._together.search(window):
+                return place
+            if worth > best_worth:
+                best, best_worth = place, worth
+        return best
 
     def _places(self, needle: _Needle, text: str, folded: str) -> Iterator[int]:
         place, found = -1, 0
@@ -114,6 +119,15 @@ class Highlighter:
                 found += 1
                 yield place
                 place += _LEAD
+
+
+def _in_a_row(words: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(r"[\W_]{0,4}".join(map(re.escape, words)))
+
+
+def _phrase_place(phrase: re.Pattern[str], folded: str) -> int | None:
+    places = (found.start() for found in phrase.finditer(folded))
+    return next((place for place in places if not (place and "a" <= folded[place - 1] <= "z")), None)
 
 
 def _folded(text: str) -> str:

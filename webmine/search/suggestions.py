@@ -1,4 +1,4 @@
-""" "Did you mean" and autocomplete, from the words of the pages that are live."""
+"""Spelling corrections and autocomplete, from the words of the pages that are live."""
 
 import math
 import re
@@ -10,15 +10,12 @@ from numpy import ndarray
 from webmine.search import analysis
 from webmine.search.clauses import Query, Word, sought
 from webmine.search.lexicon import WIDTH, sound_of
-from webmine.search.query import FILTERS
+from webmine.search.query import OPERATOR
 from webmine.search.scoring import Scorer
 
 _MOST_CORRECTED = 4
 _CANDIDATES = 8
 _COMPLETIONS_TRIED = 24
-_OPERATOR = re.compile(
-    rf"(?<![^\s(])(?:-\S+|(?:{'|'.join(FILTERS)}):\S+|(?:all)?in(?:title|text|url|anchor):)", re.I
-)
 
 
 def did_you_mean(query: Query, scorer: Scorer) -> str | None:
@@ -33,7 +30,7 @@ def did_you_mean(query: Query, scorer: Scorer) -> str | None:
         return None
     context = _having([word for word in words if word not in unknown], scorer)
     corrections = {word: better for word in unknown if (better := _correction(word, context, scorer))}
-    operators = [found.span() for found in _OPERATOR.finditer(query.text)]
+    operators = [found.span() for found in OPERATOR.finditer(query.text)]
 
     def corrected(word: re.Match[str]) -> str:
         if any(start <= word.start() < end for start, end in operators):
@@ -82,7 +79,7 @@ def complete(typed: str, limit: int, scorer: Scorer) -> list[str]:
     if last is None or last.end() < len(typed) or not (prefix := analysis.fold(last[0])):
         return []
     head = typed[: last.start()]
-    context = _having(analysis.words(_OPERATOR.sub(" ", head)), scorer)
+    context = _having(analysis.words(OPERATOR.sub(" ", head)), scorer)
     pages: Counter[str] = Counter()
     tried = max(_COMPLETIONS_TRIED, 2 * limit) * (1 if context.all() else 4)
     for segment in scorer.snapshot.segments:

@@ -1,8 +1,8 @@
 """Whoosh's postings file.
 
-Whoosh keeps a term's postings in blocks, each a pickle of `(id gaps, weights, values)`, where a value is a count
-and a pickle of position gaps. We write one uncompressed block a term, and give all the numbers of a list the
-same opcode. Whoosh unpickles that as usual; to NumPy it is a strided array, so nothing is unpickled here.
+Whoosh keeps a term's postings in blocks, each a pickle of `(id gaps, weights, values)`, where a value is a
+count and a pickle of position gaps. We write one uncompressed block a term, and give all the numbers of a
+list the same opcode. Whoosh unpickles that as usual; to NumPy it is a strided array, read as it lies.
 """
 
 from collections.abc import Sequence
@@ -126,6 +126,8 @@ class Blocks:
         self._numbers = [file.numbers for file in files]
         self._file_of = file_of
         heads = self._gather([file.heads for file in files], file_of, offsets).view(_HEAD.dtype)
+        if (heads["_0"] != b"W3Bl").any():
+            raise ValueError("not a block of postings")
         self.sizes = sizes = heads["size"].astype(np.int64)
         doc_strides, weight_strides, self._position_strides = heads["strides"].T.astype(np.int64)
         docs_at = offsets + _HEAD.itemsize
@@ -133,6 +135,8 @@ class Blocks:
         self._values_at = weights_at + sizes * weight_strides + len(_NEXT_LIST)
         self.docs = running_sums(self._read(file_of, docs_at, sizes, doc_strides), sizes)
         self.counts = self._read(file_of, weights_at, sizes, weight_strides).astype(np.int64)
+        if self.counts.max(initial=0) > heads["most"].max(initial=0):
+            raise ValueError("a count is out of range")
         self.block_of = np.repeat(np.arange(len(sizes)), sizes)
 
     def positions(self, chosen: ndarray) -> ndarray:

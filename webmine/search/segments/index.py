@@ -19,7 +19,9 @@ class Index:
     @classmethod
     def open(cls, directory: Path, name: str) -> "Index":
         """The latest commit. A damaged one may raise anything."""
-        contents = index.TOC.read(filestore.FileStorage(str(directory)), name, schema=whoosh_schema(name))
+        storage = filestore.RamStorage()  # Whoosh would leave a file open if it failed to read it
+        storage.files = {path.name: path.read_bytes() for path in directory.glob(f"_{name}_*.toc")}
+        contents = index.TOC.read(storage, name, schema=whoosh_schema(name))
         segments = [Segment(directory, entry) for entry in contents.segments]
         return cls(directory, name, segments, contents.generation)
 

@@ -1,4 +1,4 @@
-"""One segment: Whoosh's files, and beside them a table of its documents and its lexicon. None ever changes."""
+"""One segment: Whoosh's files, and beside them its rows and its lexicon. None of them ever changes."""
 
 import hashlib
 import io
@@ -14,7 +14,7 @@ from numpy import ndarray
 
 from webmine.search.arrays import starts
 from webmine.search.lexicon import Lexicon, LexiconWriter
-from webmine.search.schema import FIELDS_OF, WORD_FIELDS
+from webmine.search.schema import FIELDS_OF, MATCHED_FIELDS, WORD_FIELDS
 from webmine.search.segments.blocks import Postings, PostingsFile, encode
 from webmine.search.segments.terms import TermReader, TermWriter
 from webmine.search.stock import filestore, numeric, whoosh3
@@ -95,7 +95,7 @@ def write_segment(
                 blocks, lengths = encode(piece)
                 terms.add(field, piece, postings_file.tell() + starts(lengths), lengths)
                 postings_file.write(blocks.data)
-                if field in WORD_FIELDS and field != "url":
+                if field in MATCHED_FIELDS:
                     lexicon.add(piece)
         terms.finish()
     for name, array in zip(("rows", "words", "forms"), (rows, *lexicon.arrays()), strict=True):
@@ -142,4 +142,4 @@ def _measure(path: Path) -> tuple[int, str]:
 def _checksum(path: Path, changed_at: int) -> str:
     """A process reads a file for this once, unless the file is touched."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()

@@ -87,7 +87,7 @@ def _probe(hashes: ndarray, sizes: ndarray) -> ndarray:
 
 
 class TermReader:
-    """Finds where terms' blocks are. Unlike Whoosh's reader it has no file position, so threads may share it."""
+    """Finds where terms' blocks are. Unlike Whoosh's reader it never seeks, so threads may share it."""
 
     def __init__(self, data: mmap | bytes, fields: Sequence[str]) -> None:
         self._data = data

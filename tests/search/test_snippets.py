@@ -1,0 +1,48 @@
+import pytest
+
+from tests.search.sites import filler, html
+from webmine.search.snippets import LENGTH
+
+
+def marked(hit):
+    return [hit.snippet[start:end] for start, end in hit.highlights]
+
+
+def test_the_snippet_is_the_passage_where_the_words_come_together(site):
+    site.put(
+        {"/a": f"<p>heron {filler(1, 99)} grey {filler(2, 99)}. The Grey Herons wade. {filler(3, 99)}</p>"}
+    )
+    hit = site.search("grey heron").hits[0]
+    assert hit.snippet.startswith("The Grey Herons wade.")
+    assert len(hit.snippet) <= LENGTH + 4
+    assert marked(hit) == ["Grey", "Herons"]
+
+
+@pytest.mark.parametrize(
+    ("written", "query"),
+    [
+        ("Éléphant", "elephant"),
+        ("МОСКВА", "москва"),
+        ("getElementById", "element"),
+        ("herons", "her*"),
+        ("went", "went"),
+    ],
+)
+def test_a_word_deep_in_a_page_is_shown(site, written, query):
+    site.put({"/a": f"<p>Ünder twenty other {filler(1, 500)} {written} {filler(2, 99)}</p>"})
+    assert marked(site.search(query).hits[0]) == [written]
+
+
+def test_a_phrase_of_common_words_is_shown_where_it_stands(site):
+    site.put({"/a": "".join(f"<p>to {filler(n, 12)} be</p>" for n in range(80)) + "<p>to be</p>"})
+    assert "to be" in site.search('"to be"').hits[0].snippet
+
+
+def test_a_page_found_by_its_title_shows_how_it_begins(site):
+    site.put({"/a": html("It wades in marshes.", "Heron")})
+    assert site.search("heron").hits[0].snippet == "It wades in marshes."
+
+
+def test_a_passage_is_given_for_any_page_and_query(site):
+    site.put({"/a": f"<p>{filler(1, 99)}</p><p>Acme is splendid.</p>"})
+    assert site.searcher.passage(site.id_of("/a"), "acme").endswith("Acme is splendid.")
