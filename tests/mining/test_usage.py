@@ -66,6 +66,12 @@ SPELLINGS = [
     f'example.com:443 192.0.2.1 - - [14/Nov/2023:22:13:20 +0000] {REQUEST} "a \\"b\\"" "{BROWSER}"',
     f'10.0.0.1 - - [2023-11-14T17:13:20-05:00] {REQUEST} "-" "{BROWSER}" "192.0.2.1, 10.0.0.2"',
     f'\ufeff192.0.2.1 - - [14/Nov/2023:22:13:20 +0000] "GET http://example.com/a?id=7" 200 - "" "{BROWSER}"',
+    f"Nov 14 22:13:20 web nginx[812]: {hit('/a?id=7')}",
+    f"web-1  | 2023-11-14T22:13:20Z {hit('/a?id=7')}",
+    hit("/a?id=7").replace(" - -", ", 10.0.0.1 - -"),
+    hit("/a?id=7").replace(" - -", " example.com -"),
+    NGINX | {"remote_addr": "192.0.2.1:50123", "time": START, "request": "GET /a?id=7 HTTP/1.1"},
+    {"host": "192.0.2.1", "time": START, "path": "/a?id=7", "code": 200, "agent": BROWSER},
     NGINX | {"time_local": "14/Nov/2023:22:13:20 +0000", "request": "GET /a?id=7 HTTP/2.0"},
     NGINX | {"time_iso8601": "2023-11-14T22:13:20+00:00", "request_uri": "/a?id=7", "host": "example.com"},
     NGINX | {"@timestamp": "2023-11-14T22:13:20.25Z", "uri": "/a", "args": "id=7", "status": 200},
@@ -82,6 +88,13 @@ SPELLINGS = [
 @pytest.mark.parametrize("line", SPELLINGS)
 def test_one_request_gives_one_rating_however_it_is_logged(ratings, line):
     assert ratings([line if isinstance(line, str) else json.dumps(line)]) == ratings([hit("/a?id=7")])
+
+
+def test_a_broken_json_line_costs_only_itself(webmine, tmp_path):
+    good = json.dumps(NGINX | {"time": START, "request": "GET /a HTTP/1.1"})
+    lines = [good[:40], good, "{}", '{"status": [1], "request": {"headers": 3}}', '{"a":' * 5000]
+    found = webmine.json("usage", written(tmp_path / "log", lines))
+    assert (found["views"], found["dropped"]["unreadable"]) == (1, 4)
 
 
 def test_the_common_format_has_no_agents_and_needs_none(ratings):

@@ -9,14 +9,16 @@ from typing import IO
 
 from webmine.errors import WebmineError
 
+_DESCRIPTORS = (Path("/dev"), Path("/dev/fd"))
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write beside `path`, and take its place only on success."""
     if path.is_dir():
         raise WebmineError(f"{path} is a folder. Give --out the name of a file.")
-    if path.exists() and not path.is_file():  # a pipe or a device, which must stay what it is
-        with path.open("wb") as out:
+    if path.parent in _DESCRIPTORS or (path.exists() and not path.is_file()):  # a stream must stay what it is
+        with path.open("ab") as out:
             yield out
         return
     target = path.resolve()

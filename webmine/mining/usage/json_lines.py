@@ -107,8 +107,9 @@ def _fields(leaves: dict[str, pl.Expr]) -> list[pl.Expr]:
     path, query = pl.coalesce(it["path"], it["request"]), it["query"].str.strip_prefix("?")
     lacks_query = ~is_click & ~query.is_in(["", "-"]) & ~path.str.contains("?", literal=True)
     joined = pl.when(lacks_query).then(pl.concat_str(path, query, separator="?")).otherwise(path)
+    host_if_address = pl.when(it["host"].str.contains(r"^[\d.]+$|:.*:")).then(it["host"])  # as Fluentd has it
     it |= {
-        "client": pl.coalesce(it["client"], it["host"]),  # Fluentd calls the client its host
+        "client": pl.coalesce(it["client"].str.replace(r"(\.\d+|\]):\d+$", "$1"), host_if_address),
         "host": pl.when(it["client"].is_not_null()).then(it["host"]),
         "target": pl.coalesce(it["target"], pl.when(~is_line).then(joined)),
         "status": pl.when(is_click).then(pl.lit("200")).otherwise(it["status"]),

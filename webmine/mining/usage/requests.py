@@ -4,6 +4,7 @@ import polars as pl
 
 from webmine.mining.usage.json_lines import FIELDS, json_fields
 
+_ADDRESS = r"(?i)(?:^| )(\d+(?:\.\d+){3}|[0-9a-f:]*::[0-9a-f:.]*|[0-9a-f]+(?::[0-9a-f]+){7})(?:[ ,]|$)"
 _ABSOLUTE = r"^https?://([^/?]*)"
 _TIMES = (
     "%d/%b/%Y:%H:%M:%S%.f %z",
@@ -45,16 +46,21 @@ def _text_fields(lines: pl.Series) -> pl.DataFrame:
     names = ["start", "request", "result", "referrer", "_1", "agent", "_2", "forwarded", "_3"]
     unescaped = lines.str.replace_many(["\\\\", '\\"'], ["%5C", "%22"])
     parts = unescaped.str.splitn('"', len(names)).struct.rename_fields(names).struct.unnest()
-    start = pl.col("start").str.splitn("[", 2).struct
-    words = start[0].str.strip_chars_end().str.split(" ")
-    # Apache's vhost_combined puts `name:port` first. Otherwise a fourth word is part of a user's name.
-    has_host = (words.list.len() > 3) & (words.list.get(1, null_on_oob=True) != "-")
+    words = pl.col("who").str.splitn(" ", 3).struct
+    # Three words are usual. Apache's vhost_combined puts the host first, and syslog or Docker a prefix.
+    unusual = pl.when(pl.col("who").str.count_matches(" ", literal=True) > 2).then("who")
+    host = unusual.str.extract(r"^([\w.-]+:\d+|[\w.-]*\.[a-zA-Z]+) [^ -][^ ]* [^ ]+ [^ ]+$")
     return (
         parts.lazy()
         .with_columns(
-            host=pl.when(has_host).then(words.list.first()),
-            client=words.list.get(has_host.cast(pl.Int8), null_on_oob=True),
-            time=start[1].str.strip_chars_end("] "),
+            pl.col("start").str.splitn(" [", 2).struct.rename_fields(["who", "time"]).struct.unnest()
+        )
+        .with_columns(host=host)
+        .with_columns(
+            client=pl.coalesce(
+                unusual.str.extract(_ADDRESS), pl.when(pl.col("host").is_null()).then(words[0]), words[1]
+            ),
+            time=pl.col("time").str.strip_chars_end("] "),
             status=pl.col("result").str.strip_chars_start().str.head(3),
             method=pl.lit(None, pl.String),
             target=pl.lit(None, pl.String),
@@ -66,8 +72,7 @@ def _text_fields(lines: pl.Series) -> pl.DataFrame:
 
 def _client() -> pl.Expr:
     """Behind a proxy, the first forwarded address is the visitor's."""
-    forwarded = pl.col("forwarded").str.extract(r"^(\d+\.\d+\.\d+\.\d+|[0-9a-fA-F]*:[0-9a-fA-F:.]+)(?:,|$)")
-    return pl.coalesce(forwarded, "client")
+    return pl.coalesce(pl.col("forwarded").str.extract(_ADDRESS), "client")
 
 
 def _seconds(times: pl.Series) -> pl.Series:

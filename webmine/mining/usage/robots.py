@@ -2,12 +2,13 @@
 
 import json
 from importlib.metadata import distribution
+from pathlib import Path
 
 import polars as pl
 
 # Importing the package would read this file in the locale's encoding, which may not be UTF-8.
 _LIST = distribution("crawler-user-agents").locate_file("crawleruseragents/crawler-user-agents.json")
-_LISTED = "|".join(robot["pattern"] for robot in json.loads(_LIST.read_bytes()))
+_LISTED = "|".join(robot["pattern"] for robot in json.loads(Path(str(_LIST)).read_bytes()))
 # What the list lacks: no browser gives a contact, or has these words. A Cubot is a phone.
 _TELLING = (
     r"(?i-u)(?:^|[a-tv-z0-9 _/.-]|[abd-z]u)bot\b|crawl|spider|scrap|fetch|feed|rss|monitor|headless|webmine"
