@@ -1,0 +1,96 @@
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.web.visitors import Visitor, serving
+from webmine.web import inspecting, searching
+from webmine.web.audience import Audience
+
+
+@contextmanager
+def command(crawl, *options):
+    arguments = [sys.executable, "-m", "webmine", "serve", "--port", "0", "--dir", crawl.path, *options]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield Visitor(re.findall(r"http://[^/]+", process.stderr.readline())[0])
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert process.stderr.read() == ""
+
+
+def test_the_command_listens_on_loopback_and_stops_quietly(garden):
+    with command(garden.crawl) as visitor:
+        assert visitor.origin.startswith("http://127.0.0.1:")
+        assert visitor.get("/dashboard").status == 200
+        taken = garden.crawl.webmine("serve", "--port", visitor.origin.rpartition(":")[2], code=1)
+    assert re.fullmatch(
+        r"Cannot listen .* already in use\. Choose another --port or --host\.\n", taken.stderr
+    )
+
+
+def test_listening_elsewhere_serves_only_search(garden):
+    with command(garden.crawl, "--host", "127.0.9.9") as visitor:
+        results = visitor.get("/", q="roses", copies=1)
+        assert results.all(".hit") and visitor.get("/api/search", q="roses").json()["total"]
+        assert {link.partition("?")[0] for link in results.links("a")} == {"/", "/go", "#main"}
+        assert {visitor.get(route.path).status for route in inspecting.router.routes} == {404}
+        assert set(visitor.get("/api/openapi.json").json()["paths"]) == {"/api/search", "/api/complete"}
+
+
+def test_a_folder_without_a_crawl_is_refused(crawl):
+    for name in ("serve", "report"):
+        assert "No crawl in" in crawl.webmine(name, code=1).stderr
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "LOCALHOST.", "127.0.0.1", "[::1]:80"])
+def test_this_machine_s_names_are_answered(visitor, host):
+    assert visitor.get("/", headers={"Host": host}).status == 200
+
+
+@pytest.mark.parametrize(
+    "host", ["other.test", "localhost.other.test", "127.0.0.1@other.test", "10.1.2.3", ""]
+)
+def test_another_name_is_refused(visitor, host):
+    answer = visitor.get("/api/search", q="roses", headers={"Host": host})
+    assert answer.status == 400 and "--allow-host" in answer.text
+
+
+def test_a_server_for_others_goes_by_its_addresses_and_the_names_it_was_given():
+    audience = Audience.of("0.0.0.0", ["Search.Example.org:443"])
+    assert all(map(audience.admits, ["search.example.org", "192.0.2.1:8000", "[2001:db8::1]"]))
+    assert not audience.admits("example.org")
+    assert not audience.is_owner
+    assert not Audience.of("127.0.0.1", ["search.example.org"]).is_owner
+
+
+def test_nothing_can_be_changed_or_started(garden):
+    def files():
+        return {it.name: it.read_bytes() for it in (folder.corpus_file, folder.store_file)}
+
+    folder, requests = garden.crawl.folder, len(garden.home.log)
+    before = files()
+    with serving(folder) as visitor:
+        for route in (*searching.router.routes, *inspecting.router.routes):
+            assert {visitor.get(route.path, method=it).status for it in ("POST", "PUT", "DELETE")} == {405}
+            visitor.get(route.path, q="roses", url=garden.home.url("/new"), state="indexed")
+        visitor.report()
+    assert files() == before and len(garden.home.log) == requests
+
+
+@pytest.mark.parametrize("path", ["/", "/api/search?q=roses", "/absent", "/static/../app.py", "/docs"])
+def test_every_answer_forbids_foreign_and_inline_scripts(visitor, path):
+    answer = visitor.get(path)
+    assert "default-src 'none'; script-src 'self';" in answer.headers["Content-Security-Policy"]
+    assert answer.status == (200 if path in ("/", "/api/search?q=roses") else 404)
+
+
+def test_the_docs_name_every_part_of_the_api(visitor):
+    docs = (Path(__file__).parents[2] / "docs" / "web.md").read_text()
+    for path, methods in visitor.get("/api/openapi.json").json()["paths"].items():
+        for name in (path, *(parameter["name"] for parameter in methods["get"].get("parameters", ()))):
+            assert f"`{name}`" in docs
