@@ -8,12 +8,10 @@ import pytest
 from redis.connection import AbstractConnection
 from redis.exceptions import TimeoutError as RedisTimeoutError
 
-from tests.redis_server import RedisServer
+from tests.redis_server import PASSWORD
 from tests.store.samples import entry, journal
 from webmine.errors import StorageError, WebmineError
 from webmine.store.interface import Batch, StoreAwayError
-
-SECRET = "s3cr3tword"
 
 
 def a_batch():
@@ -141,21 +139,20 @@ def test_a_lease_length_must_be_seconds(connect, lease):
         connect(WEBMINE_LEASE=lease)
 
 
-def test_no_message_holds_the_password(opener, tmp_path):
-    with RedisServer(tmp_path / "redis", password=SECRET) as server:
-        address = f"127.0.0.1:{server.port}"
-        assert SECRET not in opener(REDIS_URL=server.url).name
-        assert opener(REDIS_URL=f"redis://{address}", REDIS_PARAMS={"password": SECRET}).counts() == {}
-        for settings in (
-            {"REDIS_URL": f"redis://:{SECRET}x@{address}"},
-            {"REDIS_URL": f"redis://{SECRET}@{address}"},
-            {"REDIS_URL": f"redis://:{SECRET}/x@{address}"},
-            {"REDIS_URL": f"redis://:{SECRET}#x@{address}"},
-            {"REDIS_URL": f"redis://:{SECRET}?x@{address}"},
-            {"REDIS_URL": f"http://:{SECRET}@{address}"},
-            {"REDIS_URL": f"redis://{address}", "REDIS_PARAMS": f"password={SECRET}"},
-            {"REDIS_URL": f"redis://{address}", "REDIS_PARAMS": {"pasword": SECRET}},
-        ):
-            with pytest.raises(WebmineError, match="REDIS_URL") as caught:
-                opener(**settings)
-            assert SECRET not in "".join(traceback.format_exception(caught.value))
+def test_no_message_holds_the_password(opener, redis_server):
+    address = f"127.0.0.1:{redis_server.port}"
+    assert PASSWORD not in opener(REDIS_URL=redis_server.url).name
+    assert opener(REDIS_URL=f"redis://{address}", REDIS_PARAMS={"password": PASSWORD}).counts() == {}
+    for settings in (
+        {"REDIS_URL": f"redis://:{PASSWORD}x@{address}"},
+        {"REDIS_URL": f"redis://{PASSWORD}@{address}"},
+        {"REDIS_URL": f"redis://:{PASSWORD}/x@{address}"},
+        {"REDIS_URL": f"redis://:{PASSWORD}#x@{address}"},
+        {"REDIS_URL": f"redis://:{PASSWORD}?x@{address}"},
+        {"REDIS_URL": f"http://:{PASSWORD}@{address}"},
+        {"REDIS_URL": f"redis://{address}", "REDIS_PARAMS": f"password={PASSWORD}"},
+        {"REDIS_URL": f"redis://{address}", "REDIS_PARAMS": {"pasword": PASSWORD}},
+    ):
+        with pytest.raises(WebmineError, match="REDIS_URL") as caught:
+            opener(**settings)
+        assert PASSWORD not in "".join(traceback.format_exception(caught.value))

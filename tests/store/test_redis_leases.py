@@ -36,7 +36,6 @@ def test_a_surplus_stays_with_its_owner_and_stays_the_same_until_released(connec
     first.lease()
     assert second.lease().epochs == {}
     surplus = first.lease().surplus
-    first.commit(Batch(offers=[entry(f"h{number}.test/", rank=1) for number in range(50)]))
     assert (len(surplus), first.lease().surplus, second.lease().epochs) == (32, surplus, {})
     released = time.time()
     first.release(surplus)
@@ -45,11 +44,14 @@ def test_a_surplus_stays_with_its_owner_and_stays_the_same_until_released(connec
     assert released - 0.002 <= min(inherited.values()) <= time.time()
 
 
-def test_busy_partitions_are_shared_as_evenly_as_idle_ones(connect):
-    hosts = [f"h{number}.test" for number in range(6)]
-    connect().commit(Batch(offers=[entry(f"{host}/", rank=1) for host in hosts]))
-    busy = {partition_of(f"{host}:80") for host in hosts}
-    assert [len(mine & busy) for mine in settle([connect(), connect()])] == [3, 3]
+def test_a_worker_with_all_the_work_trades_half_of_it_and_then_nothing_moves(connect):
+    workers = [connect(), connect()]
+    first, _ = settle(workers)
+    hosts = [f"h{number}.test" for number in range(99) if partition_of(f"h{number}.test:80") in first][:8]
+    workers[0].commit(Batch(offers=[entry(f"{host}/", rank=1) for host in hosts]))
+    shares = settle(workers)
+    assert [(len(mine), len(workers[0].waiting_hosts(mine, 0, 99))) for mine in shares] == [(32, 4)] * 2
+    assert [worker.lease().surplus for worker in workers] == [set(), set()]
 
 
 def test_a_silent_workers_partitions_pass_on_after_its_lease_and_it_cannot_commit(connect):

@@ -39,7 +39,7 @@ local function milliseconds()
 end
 
 -- workers: name -> {expires, note}
--- leases:  partition + 1 -> {owner, epoch, is_surplus, vacated}; only `vacated` while it is free
+-- leases:  partition + 1 -> {owner, epoch, heir, vacated}; a free one has no owner or epoch
 -- server:  the id of the Redis process that last wrote this
 local function read_fleet()
   local packed = call('GET', 'fleet')
@@ -47,6 +47,10 @@ local function read_fleet()
   local fleet = {workers = {}, leases = {}}
   for place = 1, PARTITIONS do fleet.leases[place] = {vacated = 0} end
   return fleet
+end
+
+local function vacate(lease, now)
+  lease.owner, lease.epoch, lease.vacated = nil, nil, now
 end
 
 -- Whether Redis has lost a commit that it confirmed, as it may when it restarts.

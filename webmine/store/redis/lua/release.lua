@@ -6,7 +6,7 @@ while taken < #ARGV do named[take() + 1] = true end
 
 local fleet, now = read_fleet(), milliseconds()
 for place, lease in ipairs(fleet.leases) do
-  if lease.owner == me and (is_leaving or named[place]) then fleet.leases[place] = {vacated = now} end
+  if lease.owner == me and (is_leaving or named[place]) then vacate(lease, now) end
 end
 if is_leaving then fleet.workers[me] = nil end
 call('SET', 'fleet', cmsgpack.pack(fleet))
