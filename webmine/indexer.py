@@ -51,6 +51,8 @@ class Indexer:
                     count += len(outcomes)
                 self._corpus.set_fact(self._cursor_name, entries[-1][0])
             self._trim()
+        elif self._store.is_shared and self._store.backlog():  # a restart of Redis took back a trim
+            self._trim()
         return count
 
     def _trim(self) -> None:

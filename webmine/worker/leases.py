@@ -29,12 +29,12 @@ class Tenure:
         return now >= self._ends_at
 
     def renew(self, now: float, note: str) -> bool:
-        """False if a partition was lost, or has been someone else's, since the last renewal."""
+        """False if a partition was lost, or has been someone else's, or the store has lost commits."""
         self._leases = self._store.lease(note)
         is_unbroken = self.epochs.items() <= self._leases.epochs.items()
         self.epochs, self.surplus = dict(self._leases.epochs), set(self._leases.surplus)
         self._ends_at = now + _USABLE_SHARE * self._leases.seconds
-        return is_unbroken
+        return is_unbroken and not self._leases.has_lost_commits
 
     def unrecorded_until(self, partition: int) -> float:
         """The latest time at which a host here may have been contacted without the store knowing."""

@@ -153,8 +153,8 @@ class Worker:
             raise StaleLeaseError("Another worker has taken over some of this one's hosts.")
         for poll in self.on_poll:
             poll()
-        self._read_scope()
         self.window.poll()
+        self._read_scope()  # second, so that it covers any seed that another worker has just added
         is_behind = self.store.backlog() >= self.config.backlog_bytes
         advice = " Run `webmine index --follow`." if self.store.is_shared else ""
         limit = f"{self.config.backlog_bytes / 2**20:g} MB"

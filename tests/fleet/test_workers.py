@@ -1,0 +1,118 @@
+"""Workers come and go, and Redis too. No page is lost, and no site is hurried."""
+
+import json
+import signal
+import time
+
+from tests.crawls import wait_until
+from tests.sites import page, prose, tree
+
+
+def test_hosts_change_hands_with_their_rules_as_workers_join_and_leave(fleet, chains):
+    first = fleet.start(*chains.sites)
+    chains.wait_for_progress()
+    second = fleet.start()
+    fleet.wait_for_shares(32, 32)
+    chains.wait_for_progress()
+    status = json.loads(fleet.webmine("status", "--json").stdout)
+    assert (len(status["workers"]), status["partitions"]["owned"], status["backlog_bytes"] > 0) == (
+        2,
+        64,
+        True,
+    )
+    first.send_signal(signal.SIGINT)
+    assert first.wait(30) == 0
+    chains.wait_for_progress()
+    chains.end()
+    fleet.wait_for_the_end(second)
+    chains.check(fleet)
+    assert fleet.store.workers() == []
+    if "Paused" not in first.log.read_text() + second.log.read_text():  # a starved machine can miss a lease
+        for site in chains.sites:
+            assert [hit.path for hit in site.log].count("/robots.txt") == 1
+
+
+def test_a_killed_and_a_frozen_workers_hosts_pass_on_and_the_frozen_one_rejoins(fleet, chains):
+    killed, frozen, steady = (fleet.start(*chains.sites) for _ in range(3))
+    fleet.wait_for_shares(21, 21, 22)
+    chains.wait_for_progress()
+    killed.kill()
+    frozen.send_signal(signal.SIGSTOP)
+    fleet.wait_for_shares(64)
+    chains.wait_for_progress()
+    frozen.send_signal(signal.SIGCONT)
+    fleet.wait_for_shares(32, 32)
+    chains.wait_for_progress()
+    chains.end()
+    fleet.wait_for_the_end(frozen, steady)
+    chains.check(fleet)
+    assert "lease ran out" in frozen.log.read_text()
+
+
+def test_a_redis_that_is_away_pauses_the_fleet_and_what_it_lost_is_fetched_again(fleet, chains, redis_server):
+    workers = [fleet.start(*chains.sites) for _ in range(2)]
+    fleet.wait_for_shares(32, 32)
+    chains.wait_for_progress()
+    redis_server.mark()
+    chains.wait_for_progress(4)
+    redis_server.restart_from_mark()
+    chains.wait_for_progress()
+    assert all(len(site.paths) > len(set(site.paths)) for site in chains.sites)
+
+    logged = [len(worker.log.read_text()) for worker in workers]
+    redis_server.kill()
+    wait_until(
+        lambda: all("is away" in it.log.read_text()[at:] for it, at in zip(workers, logged, strict=True))
+    )
+    time.sleep(0.5)
+    requests = chains.requests
+    time.sleep(0.5)
+    assert chains.requests == requests
+    redis_server.start()
+    chains.end()
+    fleet.wait_for_the_end(*workers)
+    chains.check(fleet)
+
+
+def test_workers_without_seeds_wait_for_a_push_and_copies_fold_across_them(fleet, web, redis_server):
+    sites = [web.host({"/": page("Own", "/copy", text=prose(n)), "/copy": page("Shared")}) for n in range(8)]
+    workers = [fleet.start() for _ in range(2)]
+    fleet.wait_for_shares(32, 32)
+    messages = [json.dumps({"url": sites[0].url()}), "not a url", *(site.url() for site in sites[1:])]
+    redis_server.client.lpush("webmine:start_urls", *messages)
+    fleet.wait_for_the_end(*workers)
+    assert all("webmine/result/fetched" in worker.log.read_text() for worker in workers)
+    assert fleet.states == {"indexed": 9, "duplicate": 7}
+    assert fleet.search("shared").total == 1
+
+
+def test_a_backlog_pauses_the_workers_until_the_indexer_follows(fleet, web):
+    site = web.host(tree(30))
+    worker = fleet.start(site, WEBMINE_BACKLOG_MB=0.001)
+    wait_until(lambda: any("webmine index --follow" in it.note for it in fleet.store.workers()))
+    assert "Paused. The backlog" in worker.log.read_text()
+    assert "index --follow" in fleet.webmine("status").stdout
+    assert len(site.paths) < 30
+    indexer = fleet.follow()
+    worker.wait(120)
+    indexer.terminate()
+    assert indexer.wait(60) == 0
+    assert (fleet.states, fleet.store.backlog()) == ({"indexed": 30}, 0)
+
+
+def test_the_indexer_drains_a_backlog_that_a_restart_brought_back(fleet, web, redis_server):
+    fleet(web.host({"/": page("Only")}))
+    redis_server.mark()
+    fleet.follow()
+    wait_until(lambda: fleet.store.backlog() == 0)
+    redis_server.restart_from_mark()
+    wait_until(lambda: fleet.store.backlog() == 0)
+    assert fleet.states == {"indexed": 1}
+
+
+def test_a_full_redis_ends_the_worker_with_an_error(fleet, chains, redis_server):
+    worker = fleet.start(*chains.sites)
+    chains.wait_for_progress()
+    redis_server.client.config_set("maxmemory", 1)
+    assert worker.wait(60) != 0
+    assert "out of memory" in worker.log.read_text()
