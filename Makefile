@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench fleet test-opensearch
 
 # A stamp for each set of extras, so that `make demo` installs only what it needs.
 .venv/with-%: pyproject.toml
@@ -25,3 +25,9 @@ lint: .venv/with-lint
 
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks $(ONLY)
+
+fleet: .venv/with-fleet
+	@$(BIN)/python -m demo.fleet
+
+test-opensearch: .venv/with-test
+	$(BIN)/python -m pytest -q tests_opensearch
