@@ -1,5 +1,6 @@
 """`webmine search` and `webmine evaluate`."""
 
+import os
 import re
 from itertools import pairwise
 from pathlib import Path
@@ -49,6 +50,7 @@ def search(
     """
     if (words is None) == (queries is None):
         raise WebmineError('Give either a query, as in `webmine search "some words"`, or --queries FILE.')
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than a search
     from webmine.search import Searcher
     from webmine.search.query_files import read_queries
 

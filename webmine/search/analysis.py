@@ -6,7 +6,8 @@ the index: a query's word is widened to the terms that share its stem (see `lexi
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -21,13 +22,14 @@ _UNSPACED = (
 _ACCENTS = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u200c\u200d"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not \w
 _SIGN = r"(?:(?:\+\+|#)(?![\w+#]))?"  # of C++ and C#
-WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]+|[{_ACCENTS}{_INDIC}]+)++{_SIGN}")
+_ANY_WORD = rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]+|[{_ACCENTS}{_INDIC}]+)++{_SIGN}"
 _ASCII_WORD = re.compile(rf"\w++{_SIGN}", re.ASCII)
-UNSPACED = re.compile(rf"[{_UNSPACED}]")
 # The breve of й is part of the letter, and the Russian stemmer needs it.
 _ACCENT = re.compile(rf"(?!(?<=и)\u0306)[{_ACCENTS}]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+_compiled = cache(re.compile)  # these large classes take a tenth of a short command's time to compile
 
 Terms = tuple[tuple[str, int], ...]
 
@@ -43,7 +45,18 @@ def split(text: str) -> list[str]:
     """The words of a text, as they are written."""
     if text.isascii():
         return _ASCII_WORD.findall(text)
-    return WORD.findall(unicodedata.normalize("NFKC", text.replace("™", " ")))  # or it turns into letters
+    return _compiled(_ANY_WORD).findall(
+        unicodedata.normalize("NFKC", text.replace("™", " "))
+    )  # or it turns into letters
+
+
+def find_words(text: str) -> Iterator[re.Match[str]]:
+    """Where the words of a text are."""
+    return (_ASCII_WORD if text.isascii() else _compiled(_ANY_WORD)).finditer(text)
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and bool(_compiled(f"[{_UNSPACED}]").match(word))
 
 
 def words(text: str) -> list[str]:

@@ -21,7 +21,6 @@ _FIELDS = {
 }
 _FILTERS = ("site", "filetype", "daterange", "link", "related", "info", "cache")
 
-_AT_START = r"(?<![^\s(-])"
 _FIELD = f"(?ai:{'|'.join(_FIELDS)})"
 _FILTER = f"(?ai:{'|'.join(_FILTERS)})"
 _ALL_IN = re.compile(rf"(?<!\S)(?ai:all)({_FIELD}):")
@@ -32,11 +31,19 @@ _TYPOGRAPHY = str.maketrans("“”„«»\u3000\u00a0", '"""""  ')
 
 class _Filters(qparser.plugins.TaggingPlugin):
     # A closing bracket belongs to a URL only if the URL opened it.
-    expr = rf'{_AT_START}(?P<name>{_FILTER}):(?P<value>"[^"]+"|(?:[^\s()]|\([^\s()]*\))+)'
+    expr = rf'(?P<name>{_FILTER}):(?P<value>"[^"]+"|(?:[^\s()]|\([^\s()]*\))+)'
 
     class nodetype(qparser.syntax.SyntaxNode):
         def __init__(self, name: str, value: str) -> None:
             self.clause = Filter(name.lower(), value.strip('"'))
+
+
+class _Words(qparser.plugins.TaggingPlugin):
+    """Without it, the parser tries every other pattern at each letter of a word."""
+
+    expr = r'(?P<text>[^\s()"]+)'
+    nodetype = qparser.syntax.WordNode
+    priority = 200
 
 
 _PARSER = qparser.QueryParser(
@@ -44,7 +51,8 @@ _PARSER = qparser.QueryParser(
     None,
     [
         _Filters(),
-        qparser.FieldsPlugin(rf"{_AT_START}(?P<text>{_FIELD}):(?=\S)"),
+        _Words(),
+        qparser.FieldsPlugin(rf"(?P<text>{_FIELD}):(?=\S)"),
         qparser.PhrasePlugin(r'(?s)"(?P<text>[^"]*)"(?P<slop>)'),
         qparser.GroupPlugin(),
         qparser.OperatorsPlugin(Not=r'(?<![^\s(])-(?=[\w"(])', AndNot=None, AndMaybe=None, Require=None),
@@ -129,13 +137,13 @@ def _unquoted(text: str, fields: tuple[str, ...]) -> list[Clause]:
     """Text without spaces: a word, `os.path.join`, or a run of Chinese."""
     written = [word for word in map(analysis.fold, analysis.split(text)) if word.strip("_")]
     clauses: list[Clause] = []
-    for is_unspaced, run in groupby(written, key=lambda word: bool(analysis.UNSPACED.match(word))):
+    for is_unspaced, run in groupby(written, key=analysis.is_unspaced):
         words = list(run)
         if is_unspaced and len(words) > 1:
             clauses += [Phrase(pair, fields) for pair in pairwise(words)]
         else:
             clauses += [_word(word, fields) for word in words]
-    if written and text.endswith("*") and not analysis.UNSPACED.match(written[-1]):
+    if written and text.endswith("*") and not analysis.is_unspaced(written[-1]):
         return [*clauses[:-1], Prefix(written[-1], fields)]
     if len(clauses) < 2 or any(isinstance(clause, Phrase) for clause in clauses):
         return clauses

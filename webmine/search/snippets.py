@@ -31,10 +31,23 @@ class _Needle:
     worth: float
 
 
+class _Sought(dict[str, bool]):
+    """Whether each word, as it is written on a page, is one that the query asks for."""
+
+    def __init__(self) -> None:
+        self.terms: set[str] = set()
+        self.prefixes: tuple[str, ...] = ()
+
+    def __missing__(self, word: str) -> bool:
+        for term, _ in analysis.terms(word[: analysis.LONGEST_WORD])[0]:
+            if term in self.terms or term.startswith(self.prefixes):
+                return self.setdefault(word, True)
+        return self.setdefault(word, False)
+
+
 class Highlighter:
     def __init__(self, query: Query, scorer: Scorer) -> None:
-        self._terms: set[str] = set()
-        self._prefixes: tuple[str, ...] = ()
+        self._sought = _Sought()
         self._phrases: list[re.Pattern[str]] = []
         needles = {}
         for leaf in sought(query.whole):
@@ -44,14 +57,14 @@ class Highlighter:
             if isinstance(leaf, Phrase) and leaf in query.strict:
                 self._phrases.append(_in_a_row(leaf.words))
             if isinstance(leaf, Prefix):
-                self._prefixes += (leaf.text,)
+                self._sought.prefixes += (leaf.text,)
                 needles[leaf.text] = _Needle(leaf.text, leaf.text, worth)
                 continue
             for word in (
                 [Word(text, exact=True) for text in leaf.words] if isinstance(leaf, Phrase) else [leaf]
             ):
                 forms = scorer.occurrences(word).spellings
-                self._terms.update(forms)
+                self._sought.terms.update(forms)
                 shared = os.path.commonprefix([word.text, *forms]).rstrip(analysis.PART)  # noqa: RUF071
                 text = shared if len(shared) >= 3 else word.text
                 needles.setdefault(word.text, _Needle(text, word.text, worth + len(word.text) / 100))
@@ -62,21 +75,15 @@ class Highlighter:
     def snippet(self, text: str, length: int = LENGTH) -> tuple[str, list[Span]]:
         """Plain text on one line, and the spans of the query's words in it."""
         snippet = _cut(text, self._best_place(text), length)
-        return snippet, self.spans(snippet)
+        return snippet, self._spans(snippet)
 
-    def spans(self, text: str) -> list[Span]:
+    def _spans(self, text: str) -> list[Span]:
         spans: list[Span] = []
-        for word in analysis.WORD.finditer(text):
-            if self._is_sought(word[0]):
+        for word in analysis.find_words(text):
+            if self._sought[word[0]]:
                 start = spans.pop()[0] if spans and spans[-1][1] == word.start() else word.start()
                 spans.append((start, word.end()))
         return spans
-
-    def _is_sought(self, word: str) -> bool:
-        for term, _ in analysis.terms(word[: analysis.LONGEST_WORD])[0]:
-            if term in self._terms or term.startswith(self._prefixes):
-                return True
-        return False
 
     def _best_place(self, text: str) -> int:
         # Folding only ASCII is several times quicker, and nearly always enough.
@@ -114,8 +121,8 @@ class Highlighter:
         while found < _PLACES_TRIED and (place := folded.find(needle.text, place + 1)) >= 0:
             if place and folded[place - 1].isalpha() and text[place].islower():
                 continue  # inside another word
-            word = analysis.WORD.match(text, place, place + analysis.LONGEST_WORD)
-            if word and self._is_sought(word[0]):
+            word = next(analysis.find_words(text[place : place + analysis.LONGEST_WORD]), None)
+            if word and self._sought[word[0]]:
                 found += 1
                 yield place
                 place += _LEAD

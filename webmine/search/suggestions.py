@@ -1,7 +1,6 @@
 """Spelling corrections and autocomplete, from the words of the pages that are live."""
 
 import math
-import re
 from collections import Counter
 
 import numpy as np
@@ -11,10 +10,11 @@ from webmine.search import analysis
 from webmine.search.clauses import Query, Word, sought
 from webmine.search.lexicon import WIDTH, sound_of
 from webmine.search.query import OPERATOR
+from webmine.search.schema import MATCHED_FIELDS
 from webmine.search.scoring import Scorer
 
 _MOST_CORRECTED = 4
-_CANDIDATES = 8
+_CANDIDATES = 6
 _COMPLETIONS_TRIED = 24
 
 
@@ -31,17 +31,14 @@ def did_you_mean(query: Query, scorer: Scorer) -> str | None:
     context = _having([word for word in words if word not in unknown], scorer)
     corrections = {word: better for word in unknown if (better := _correction(word, context, scorer))}
     operators = [found.span() for found in OPERATOR.finditer(query.text)]
-
-    def corrected(word: re.Match[str]) -> str:
-        if any(start <= word.start() < end for start, end in operators):
-            return word[0]
+    suggestion = query.text
+    for word in reversed(list(analysis.find_words(query.text))):
         folded = analysis.fold(word[0])
         better = corrections.get(folded) or "_".join(
             corrections.get(piece, piece) for piece in folded.split("_")
         )
-        return word[0] if better == folded else better
-
-    suggestion = analysis.WORD.sub(corrected, query.text)
+        if better != folded and not any(start <= word.start() < end for start, end in operators):
+            suggestion = suggestion[: word.start()] + better + suggestion[word.end() :]
     return suggestion if suggestion != query.text else None
 
 
@@ -63,19 +60,23 @@ def _correction(word: str, context: ndarray, scorer: Scorer) -> str | None:
         sounds_alike = bool(sound) and sound_of(other.encode()) == sound
         if distance <= edits or (sounds_alike and 2 * distance <= len(word)):
             costs[other] = distance - 0.3 * sounds_alike
-    ranked = []
-    for other in sorted(costs, key=lambda other: (costs[other] - 0.1 * math.log(pages[other]), other)):
-        if (holders := _holding(other, scorer)).any():
-            fits = (holders & context).any()
-            ranked.append((costs[other] - 0.1 * math.log(np.count_nonzero(holders)) - 0.5 * fits, other))
-        if len(ranked) == _CANDIDATES:
-            break
-    return min(ranked)[1] if ranked else None
+    likeliest = sorted(costs, key=lambda other: (costs[other] - 0.1 * math.log(pages[other]), other))
+    for start in range(0, len(likeliest), _CANDIDATES):  # the first may all be words of deleted pages
+        candidates = likeliest[start : start + _CANDIDATES]
+        live, fitting = _holders(candidates, scorer, context)
+        ranked = [
+            (costs[other] - 0.1 * math.log(count) - 0.5 * bool(fits), other)
+            for other, count, fits in zip(candidates, live, fitting, strict=True)
+            if count
+        ]
+        if ranked:
+            return min(ranked)[1]
+    return None
 
 
 def complete(typed: str, limit: int, scorer: Scorer) -> list[str]:
     """The text with its last word finished, by the words that most pages have along with the earlier ones."""
-    last = ([None, *analysis.WORD.finditer(typed)])[-1]
+    last = ([None, *analysis.find_words(typed)])[-1]
     if last is None or last.end() < len(typed) or not (prefix := analysis.fold(last[0])):
         return []
     head = typed[: last.start()]
@@ -85,8 +86,7 @@ def complete(typed: str, limit: int, scorer: Scorer) -> list[str]:
     for segment in scorer.snapshot.segments:
         pages.update(dict(segment.lexicon.starting(prefix, tried)))
     words = sorted(word for word, _ in pages.most_common(tried))
-    found = scorer.snapshot.find(words, ("title", "body"))
-    counts = np.bincount(found.terms[context[found.slots]], minlength=len(words))
+    _, counts = _holders(words, scorer, context)
     return [head + words[number] for number in np.argsort(-counts, kind="stable")[:limit] if counts[number]]
 
 
@@ -96,5 +96,8 @@ def _having(words: list[str], scorer: Scorer) -> ndarray:
     )
 
 
-def _holding(word: str, scorer: Scorer) -> ndarray:
-    return scorer.snapshot.mask(scorer.snapshot.find([word], ("title", "headings", "body", "anchors")).slots)
+def _holders(words: list[str], scorer: Scorer, context: ndarray) -> tuple[ndarray, ndarray]:
+    """For each word, how many texts of live pages have it, and how many of those are in the context."""
+    found = scorer.snapshot.find(words, MATCHED_FIELDS)
+    fitting = found.terms[context[found.slots]]
+    return np.bincount(found.terms, minlength=len(words)), np.bincount(fitting, minlength=len(words))
