@@ -66,6 +66,7 @@ def test_evaluate_gives_the_four_measures(run, tmp_path):
     [
         "grey heron\thttp://a.test/a\t1.5\n",
         "My judgments\n\nGrade;URL;Query\r\n1,5;http://a.test/a;grey heron\r\n;;\r\n",
+        "query,url,grade\ngrey heron,http://a.test/a,1\nGrey Heron.,http://a.test/a,1.5",
         '"query","url","relevance"\n"grey heron","http://a.test/a","1.5"\n',
     ],
 )

@@ -46,3 +46,8 @@ def test_a_page_found_by_its_title_shows_how_it_begins(site):
 def test_a_passage_is_given_for_any_page_and_query(site):
     site.put({"/a": f"<p>{filler(1, 99)}</p><p>Acme is splendid.</p>"})
     assert site.searcher.passage(site.id_of("/a"), "acme").endswith("Acme is splendid.")
+
+
+def test_the_words_of_a_phrase_or_an_identifier_are_marked_only_together(site):
+    site.put({"/a": "to go into bed, To  Bé; pg_locks and my_pg_stat"})
+    assert marked(site.search('"to be" pg_stat').hits[0]) == ["To Bé", "pg_stat"]

@@ -61,7 +61,7 @@ class Answer:
             return None
         url, title, filetype, fetched_at, noarchive, packed = row
         text = decompress(packed).decode()
-        snippet, highlights = highlighter.snippet(text)
+        snippet, highlights = highlighter.snippet(text, slot)
         wants_cache = any(isinstance(each, Filter) and each.name == "cache" for each in self._query.strict)
         folded = np.count_nonzero(snapshot.originals[self._hidden] == snapshot.originals[slot])
         return Hit(

@@ -39,7 +39,7 @@ def page_document(corpus: Corpus, page_id: int) -> Document | None:
         "entries": _entries(text, mentions),
         "mentions": mentions,
         "url": [unquote(page["url"].partition("://")[2])],
-        "names": _names(page["title"] or "".join(headings[:1])),
+        "names": _names(page["title"], headings),
         "sections": [unnumbered_name(heading) for heading in headings],
         "site": [page["site"]],
         "filetype": [page["filetype"]],
@@ -63,11 +63,9 @@ def _entries(text: str, mentions: list[str]) -> list[str]:
     ]
 
 
-def _names(title: str) -> list[str]:
-    """What people call a page: its title (counted twice), or that less its number or the site's name."""
+def _names(title: str, headings: list[str]) -> list[str]:
+    """What people call a page: its title (counted twice), a piece of that, or its first heading."""
     ends = [divider.start() for divider in _TITLE_DIVIDER.finditer(title)][:8]
-    pieces = [title, *(title[:end] for end in ends), *_TITLE_DIVIDER.split(title, 8)]
-    return [
-        name_of(title),
-        *dict.fromkeys(name(piece) for piece in pieces for name in (name_of, unnumbered_name)),
-    ]
+    pieces = {title, *(title[:end] for end in ends), *_TITLE_DIVIDER.split(title, 8), *headings[:1]}
+    pieces.add(title.partition("(")[0])  # as in git-commit(1)
+    return [name_of(title), *sorted({name(piece) for piece in pieces for name in (name_of, unnumbered_name)})]

@@ -8,14 +8,14 @@ from collections import defaultdict
 from pathlib import Path
 
 from webmine.errors import WebmineError
-from webmine.search.query import LONGEST_QUERY
+from webmine.search.query import LONGEST_QUERY, parse
 
 _COLUMNS = {
     "query": ("query", "queries", "q", "search"),
     "url": ("url", "urls", "page", "link", "document"),
     "grade": ("grade", "relevance", "relevant", "rel", "score", "rating", "label", "judgment"),
 }
-_WORDED_GRADES = {"": 1.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_WORDED_GRADES = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 
 
 def read_queries(path: Path) -> list[str]:
@@ -77,6 +77,7 @@ def _judgments(
     path: Path, rows: list[list[str]], skipped: int, columns: dict[str, int]
 ) -> dict[str, dict[str, float]]:
     judgments: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    spellings: dict[object, str] = {}
     for number, row in enumerate(rows[skipped:], skipped + 1):
         if not "".join(row).strip() or (skipped and row == rows[skipped - 1]):
             continue
@@ -85,7 +86,10 @@ def _judgments(
             raise WebmineError(
                 f"{path}, row {number}: a judgment needs both a query and a URL. Fix or remove the row."
             )
-        judgments[cells["query"]][cells["url"]] = _grade(cells.get("grade", ""), f"{path}, row {number}")
+        # `Heron` and `heron.` are one query.
+        query = spellings.setdefault(parse(cells["query"]).whole, cells["query"])
+        grade = cells.get("grade", "" if skipped and "grade" in columns else "1")
+        judgments[query][cells["url"]] = _grade(grade, f"{path}, row {number}")
     return judgments
 
 

@@ -100,7 +100,8 @@ class Searcher:
     def passage(self, page_id: int, query: str) -> str:
         """The few sentences of a page that match best."""
         with self._reading() as (scorer, corpus):
-            return Highlighter(parse(query), scorer).snippet(corpus.text(int(page_id)), _PASSAGE_LENGTH)[0]
+            highlighter = Highlighter(parse(query), scorer)
+            return highlighter.snippet(corpus.text(int(page_id)), -1, _PASSAGE_LENGTH)[0]
 
     def related(self, page_id: int, limit: int = 10) -> list[Hit]:
         """The pages most like this one, other than its copies."""

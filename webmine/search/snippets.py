@@ -9,11 +9,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
+from numpy import ndarray
 
 from webmine.search import analysis
-from webmine.search.clauses import Filter, Phrase, Prefix, Query, Word, sought
+from webmine.search.clauses import Filter, Phrase, Prefix, Query, Text, sought
 from webmine.search.scoring import Scorer
 
 LENGTH = 220
@@ -26,9 +28,11 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class _Needle:
-    text: str  # how all of a word's forms start
+    text: str  # how all of a word's forms start, or a phrase's longest word
     as_typed: str
     worth: float
+    pages: ndarray  # by slot: whether it is worth looking
+    phrase: re.Pattern[str] | None = None
 
 
 class _Sought(dict[str, bool]):
@@ -48,103 +52,100 @@ class _Sought(dict[str, bool]):
 class Highlighter:
     def __init__(self, query: Query, scorer: Scorer) -> None:
         self._sought = _Sought()
-        self._phrases: list[re.Pattern[str]] = []
-        needles = {}
-        for leaf in sought(query.whole):
-            if isinstance(leaf, Filter):
-                continue
-            worth = scorer.idf(np.count_nonzero(scorer.match(leaf).mask))
-            if isinstance(leaf, Phrase) and leaf in query.strict:
-                self._phrases.append(_in_a_row(leaf.words))
-            if isinstance(leaf, Prefix):
-                self._sought.prefixes += (leaf.text,)
-                needles[leaf.text] = _Needle(leaf.text, leaf.text, worth)
-                continue
-            for word in (
-                [Word(text, exact=True) for text in leaf.words] if isinstance(leaf, Phrase) else [leaf]
-            ):
-                forms = scorer.occurrences(word).spellings
-                self._sought.terms.update(forms)
-                shared = os.path.commonprefix([word.text, *forms]).rstrip(analysis.PART)  # noqa: RUF071
-                text = shared if len(shared) >= 3 else word.text
-                needles.setdefault(word.text, _Needle(text, word.text, worth + len(word.text) / 100))
-        self._needles = sorted(needles.values(), key=lambda needle: -needle.worth)
-        self._together = _in_a_row(query.words)
-        self._is_ascii = all(needle.text.isascii() for needle in self._needles)
+        leaves = dict.fromkeys(leaf for leaf in sought(query.whole) if not isinstance(leaf, Filter))
+        self._needles = sorted((self._needle(leaf, scorer) for leaf in leaves), key=lambda each: -each.worth)
+        self._together = " ".join(query.words)
 
-    def snippet(self, text: str, length: int = LENGTH) -> tuple[str, list[Span]]:
-        """Plain text on one line, and the spans of the query's words in it."""
-        snippet = _cut(text, self._best_place(text), length)
-        return snippet, self._spans(snippet)
+    def _needle(self, leaf: Text, scorer: Scorer) -> _Needle:
+        pages = scorer.match(leaf).mask
+        worth = scorer.idf(np.count_nonzero(pages))
+        if isinstance(leaf, Phrase):
+            longest = max(leaf.words, key=len)
+            return _Needle(longest, longest, worth, pages, _in_a_row(leaf.words))
+        if isinstance(leaf, Prefix):
+            self._sought.prefixes += (leaf.text,)
+            return _Needle(leaf.text, leaf.text, worth, pages)
+        forms = scorer.occurrences(leaf).spellings
+        self._sought.terms.update(forms)
+        shared = os.path.commonprefix([leaf.text, *forms])  # noqa: RUF071
+        return _Needle(shared if len(shared) >= 3 else leaf.text, leaf.text, worth, pages)
 
-    def _spans(self, text: str) -> list[Span]:
+    def snippet(self, text: str, slot: int, length: int = LENGTH) -> tuple[str, list[Span]]:
+        """Plain text on one line, and the spans of the query's words in it. The slot is -1 if unknown."""
+        needles = [needle for needle in self._needles if slot < 0 or needle.pages[slot]]
+        snippet = _cut(text, self._best_place(text, needles), length)
+        found = [word.span() for word in analysis.find_words(snippet) if self._sought[word[0]]]
+        for needle in needles:
+            if needle.phrase:
+                found += [phrase.span() for phrase in needle.phrase.finditer(_folded(snippet))]
         spans: list[Span] = []
-        for word in analysis.find_words(text):
-            if self._sought[word[0]]:
-                start = spans.pop()[0] if spans and spans[-1][1] == word.start() else word.start()
-                spans.append((start, word.end()))
-        return spans
+        for start, end in sorted(found):
+            if spans and start <= spans[-1][1]:
+                start, end = spans[-1][0], max(end, spans.pop()[1])
+            spans.append((start, end))
+        return snippet, spans
 
-    def _best_place(self, text: str) -> int:
+    def _best_place(self, text: str, needles: list[_Needle]) -> int:
         # Folding only ASCII is several times quicker, and nearly always enough.
-        quick = text.encode("ascii", "replace").lower().decode()
-        thorough = None
-        for phrase in self._phrases:
-            if (place := _phrase_place(phrase, quick if self._is_ascii else _folded(text))) is not None:
-                return place
-        for rarest in self._needles:
-            place = self._best_around(rarest, text, quick) if self._is_ascii else None
+        quick, thorough = text.encode("ascii", "replace").lower().decode(), None
+        for rarest in needles:
+            place = self._best_around(rarest, needles, text, quick)
             if place is None and not text.isascii():
                 thorough = thorough or _folded(text)
-                place = self._best_around(rarest, text, thorough)
+                place = self._best_around(rarest, needles, text, thorough)
             if place is not None:
                 return place
         return 0
 
-    def _best_around(self, rarest: _Needle, text: str, folded: str) -> int | None:
+    def _best_around(self, rarest: _Needle, needles: list[_Needle], text: str, folded: str) -> int | None:
+        """Of the first places of one word, the one with most of the others near it."""
         best, best_worth = None, 0.0
-        for place in self._places(rarest, text, folded):
+        for place in islice(self._places(rarest, text, folded), _PLACES_TRIED):
             window = folded[max(place - _LEAD, 0) : place + LENGTH - _LEAD]
-            worth = sum(
-                needle.worth * (1.2 if needle.as_typed in window else 1)
-                for needle in self._needles
-                if needle.text in window
-            )
-            if self._together.search(window):
+            if self._together in window or (len(needles) == 1 and rarest.as_typed in window):
                 return place
+            worth = 0.0
+            for needle in needles:
+                if needle.text in window:
+                    worth += needle.worth * (1.2 if needle.as_typed in window else 1)
             if worth > best_worth:
                 best, best_worth = place, worth
         return best
 
     def _places(self, needle: _Needle, text: str, folded: str) -> Iterator[int]:
-        place, found = -1, 0
-        while found < _PLACES_TRIED and (place := folded.find(needle.text, place + 1)) >= 0:
+        if needle.phrase:
+            yield from (found.start() for found in needle.phrase.finditer(folded))
+            return
+        place = -1
+        while (place := folded.find(needle.text, place + 1)) >= 0:
             if place and folded[place - 1].isalpha() and text[place].islower():
                 continue  # inside another word
-            word = next(analysis.find_words(text[place : place + analysis.LONGEST_WORD]), None)
+            word = next(analysis.find_words(text[place : place + len(needle.text) + 20]), None)
             if word and self._sought[word[0]]:
-                found += 1
                 yield place
                 place += _LEAD
 
 
 def _in_a_row(words: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(r"[\W_]{0,4}".join(map(re.escape, words)))
-
-
-def _phrase_place(phrase: re.Pattern[str], folded: str) -> int | None:
-    places = (found.start() for found in phrase.finditer(folded))
-    return next((place for place in places if not (place and "a" <= folded[place - 1] <= "z")), None)
+    # The first word comes before the test of what precedes it, so that the search can skip ahead to it.
+    first, *others = map(re.escape, words)
+    start = f"(?<![a-z0-9]{first})" if words[0].isascii() else ""
+    end = "(?![a-z0-9])" if words[-1].isascii() else ""
+    return re.compile(r"[\W_]*+".join([first + start, *others]) + end)
 
 
 def _folded(text: str) -> str:
     """Case and accents folded one character for one, so that offsets hold."""
+    if text.isascii():
+        return text.lower()
     codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
-    table = np.zeros(int(codes.max()) + 1, "<u4")
-    table[codes] = 1
+    folded = np.frombuffer(text.encode("ascii", "replace").lower(), np.uint8).astype("<u4")
+    others = np.flatnonzero(codes > 127)
+    table = np.bincount(codes[others])
     used = np.flatnonzero(table)
-    table[used] = [_folded_code(code) for code in used.tolist()]
-    return table[codes].tobytes().decode("utf-32-le")
+    table[used] = list(map(_folded_code, used.tolist()))
+    folded[others] = table[codes[others]]
+    return folded.tobytes().decode("utf-32-le")
 
 
 @lru_cache(maxsize=1 << 15)
