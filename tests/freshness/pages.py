@@ -4,6 +4,8 @@ from datetime import datetime
 from zlib import crc32
 
 from tests.sites import Reply, page, prose
+from webmine.store import open_store
+from webmine.store.interface import Batch
 
 
 def tagged(body, **fields):
@@ -39,3 +41,13 @@ def intervals(crawl):
         it["url"]: (read(it["next_fetch_at"]) - read(it["fetched_at"])).total_seconds()
         for it in crawl.export("pages")
     }
+
+
+def make_due(crawl, *urls):
+    """In place of waiting for hours."""
+    with open_store(crawl.folder) as store:
+        entries = list(store.entries(urls).values())
+        for entry in entries:
+            entry.settled_at -= entry.wait
+            entry.due = entry.settled_at + entry.wait
+        store.commit(Batch(entries=entries))

@@ -10,7 +10,7 @@ from webmine.store.interface import Store
 from webmine.worker.visit import Lead, Visit
 
 # Links rank between the sitemaps that robots.txt names and the URLs that nothing speaks for.
-_LOWEST, _HIGHEST = 0.04, 0.88
+_LOWEST, _HIGHEST = 0.1, 0.88
 _UNVOUCHED = 0.01
 _DETOUR_DISCOUNT = 0.9
 _LISTED_SHARE = 0.4  # of what the same words would be worth in a link
@@ -34,8 +34,8 @@ class Focus(Struct):
 
 
 def is_steered(visit: Visit) -> bool:
-    """Whether a focused crawl has handled this URL. Other sites may share its folder."""
-    return "detour" in visit.entry.notes
+    """Whether a focused crawl found this URL or has been to its host. Other sites may share its folder."""
+    return "detour" in visit.entry.notes or "focused" in visit.host.record.notes
 
 
 class Steering:
@@ -50,11 +50,12 @@ class Steering:
         entry, relevance = visit.entry, self._topic.of_page(page)
         self.pages += 1
         self.on_topic += relevance >= ON_TOPIC
-        detour = entry.notes.setdefault("detour", 0) + 1
+        visit.host.record.notes["focused"] = 1
+        detour = entry.notes.get("detour", 0) + 1
         if relevance >= ON_TOPIC or entry.found_by == "seed" or self.is_blind:
             detour = 0
         links = [anchor for anchor in page.anchors if not anchor.nofollow]
-        scores = self._strategy.scores(Source(entry.url, relevance, entry.notes, links))
+        scores = self._strategy.scores(Source(relevance, entry.notes, links))
         best: dict[str, Lead] = {}
         for link, (score, notes) in zip(links, scores, strict=True):
             priority = _priority(score * _DETOUR_DISCOUNT**detour)
@@ -70,8 +71,8 @@ class Steering:
         return list(best.values())
 
     def rank_listed(self, visit: Visit) -> None:
-        """A sitemap vouches for nothing, so only the words in its URLs count, and a few others are sampled."""
-        visit.entry.notes.setdefault("detour", 0)
+        """A sitemap vouches for nothing, so the words in its URLs decide, and a few others are sampled."""
+        visit.host.record.notes["focused"] = 1
         blind = 0
         for lead in () if self.is_blind else visit.leads:
             lead.notes = (lead.notes or {}) | {"detour": self.focus.tunnel}

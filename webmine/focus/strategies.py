@@ -19,7 +19,6 @@ Scores = Iterator[tuple[float, Notes]]
 class Source:
     """A fetched page."""
 
-    url: str
     relevance: float
     notes: Notes
     links: list[Anchor]
@@ -72,7 +71,7 @@ class PageRank(Strategy):
     def scores(self, source: Source) -> Scores:
         if len(self._ranks) > self.RANKS_KEPT:
             self._ranks.clear()  # the queue keeps each URL's best so far
-        rank = source.notes.get("rank", 1.0) + (1 - self.DAMPING) * source.relevance
+        rank = source.notes.get("rank", 1.0) + source.relevance
         weights = [0.05 + self.named(link) for link in source.links]
         share = self.DAMPING * rank / (sum(weights) or 1)
         for link, weight in zip(source.links, weights, strict=True):

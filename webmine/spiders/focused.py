@@ -46,8 +46,8 @@ class SteeredSpider(CrawlSpider):
             return self.steering.leads(visit, page)
         return super().leads(visit, page)
 
-    def parse(self, response: Response) -> list[PageItem]:
-        items, visit = super().parse(response), engine.visit_of(response.request)
+    async def parse(self, response: Response) -> list[PageItem]:
+        items, visit = await super().parse(response), engine.visit_of(response.request)
         if (
             self.steering
             and visit
