@@ -19,6 +19,7 @@ COMMAND_MODULES: list[str] = [
     "exporting",
     "mining",
     "serving",
+    "publishing",
 ]
 
 app = typer.Typer(

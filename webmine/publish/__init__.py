@@ -1,0 +1,1 @@
+"""Keeping an OpenSearch index in step with the corpus."""
