@@ -36,11 +36,14 @@ class Server:
     def __init__(self, process: subprocess.Popen[str]) -> None:
         assert process.stderr
         self.origin = re.findall(r"http://[^/]+", process.stderr.readline())[0]
-        self._stat = Path(f"/proc/{process.pid}/stat")
+        children = [it.read_text() for it in Path(f"/proc/{process.pid}/task").glob("*/children")]
+        self._stats = [Path(f"/proc/{pid}/stat") for pid in (process.pid, *" ".join(children).split())]
 
     @property
     def cpu(self) -> float:
-        return sum(map(int, self._stat.read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+        """Seconds so far, with those of the search processes."""
+        ticks = sum(int(it) for stat in self._stats for it in stat.read_text().split()[13:15])
+        return ticks / os.sysconf("SC_CLK_TCK")
 
     def get(self, path: str) -> tuple[int, float]:
         started = time.perf_counter()

@@ -13,14 +13,15 @@ from webmine.web.audience import Audience
 
 
 @contextmanager
-def command(crawl, *options):
+def command(crawl, *options, stop=signal.SIGINT):
     arguments = [sys.executable, "-m", "webmine", "serve", "--port", "0", "--dir", crawl.path, *options]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield Visitor(re.findall(r"http://[^/]+", process.stderr.readline())[0])
         finally:
-            process.send_signal(signal.SIGINT)
-        assert process.stderr.read() == ""
+            process.send_signal(stop)
+        said = process.stderr.read()  # until the search processes have ended too
+        assert said == "" or stop == signal.SIGKILL
 
 
 def test_the_command_listens_on_loopback_and_stops_quietly(garden):
@@ -34,12 +35,17 @@ def test_the_command_listens_on_loopback_and_stops_quietly(garden):
 
 
 def test_listening_elsewhere_serves_only_search(garden):
-    with command(garden.crawl, "--host", "127.0.9.9") as visitor:
+    with command(garden.crawl, "--host", "127.0.9.9", stop=signal.SIGTERM) as visitor:
         results = visitor.get("/", q="roses", copies=1)
         assert results.all(".hit") and visitor.get("/api/search", q="roses").json()["total"]
         assert {link.partition("?")[0] for link in results.links("a")} == {"/", "/go", "#main"}
         assert {visitor.get(route.path).status for route in inspecting.router.routes} == {404}
         assert set(visitor.get("/api/openapi.json").json()["paths"]) == {"/api/search", "/api/complete"}
+
+
+def test_the_search_processes_end_with_a_killed_server(garden):
+    with command(garden.crawl, "--processes", "1", stop=signal.SIGKILL) as visitor:
+        assert visitor.get("/api/search", q="hemlock").json()["total"] == 1
 
 
 def test_a_folder_without_a_crawl_is_refused(crawl):

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.crawls import wait_until
 from webmine.web.app import application
 from webmine.web.audience import Audience
+from webmine.web.search_pool import SearchPool
 from webmine.web.server import listen, server_for, url_of
 
 
@@ -54,8 +55,8 @@ class Visitor:
 
 @contextmanager
 def serving(folder, **audience):
-    with listen("127.0.0.1", 0) as listener, application(folder, Audience.of("127.0.0.1", **audience)) as app:
-        server = server_for(app)
+    with listen("127.0.0.1", 0) as listener, SearchPool(folder, 1) as searches:
+        server = server_for(application(folder, Audience.of("127.0.0.1", **audience), searches))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

@@ -1,5 +1,6 @@
 """Commands that show a crawl in a browser: serve and report."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,8 @@ from webmine.cli.output import tell
 from webmine.web.report import ROWS
 
 app = typer.Typer()
+
+_PROCESSES = min(os.cpu_count() or 1, 4)
 
 
 @app.command()
@@ -26,20 +29,21 @@ def serve(
     search_only: Annotated[
         bool, typer.Option("--search-only", help="Serve only search, as behind a proxy.")
     ] = False,
+    processes: Annotated[
+        int, typer.Option(min=1, max=64, help="How many searches run at once.")
+    ] = _PROCESSES,
     directory: Dir = None,
     settings: Set = None,
 ) -> None:
     """Serve the search page, the dashboard and the site report."""
-    from webmine.web.app import application
+    from webmine.web import server
     from webmine.web.audience import Audience
-    from webmine.web.server import listen, server_for, url_of
 
     folder = crawled_folder(directory, settings)
-    audience = Audience.of(host, allow_host or (), search_only)
-    with listen(host, port) as listener, application(folder, audience) as pages:
-        what = "search, the dashboard and the report" if audience.is_owner else "only search"
-        tell(f"Serving {what} at {url_of(listener)} (Ctrl-C stops it)")
-        server_for(pages).run([listener])
+    audience, listener = Audience.of(host, allow_host or (), search_only), server.listen(host, port)
+    what = "search, the dashboard and the report" if audience.is_owner else "only search"
+    greeting = f"Serving {what} at {server.url_of(listener)} (Ctrl-C stops it)"
+    server.serve(folder, audience, listener, processes, lambda: tell(greeting))
 
 
 @app.command()

@@ -1,8 +1,7 @@
 """The application: which routes an audience gets, and how errors look."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import BrokenExecutor
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
@@ -14,17 +13,16 @@ from starlette.types import ASGIApp
 from webmine.database import advice
 from webmine.errors import StorageError, WebmineError
 from webmine.folder import Folder
-from webmine.search import Searcher
 from webmine.web import inspecting, searching
 from webmine.web.answers import page_answer
 from webmine.web.audience import Audience, Gate
 from webmine.web.clicks import ClickLog
-from webmine.web.rendering import ASSET_TYPES, asset, compile_templates
+from webmine.web.rendering import ASSET_TYPES, asset
 from webmine.web.report.latest import LatestReport
+from webmine.web.search_pool import BusyError, SearchPool
 
 
-@contextmanager
-def application(folder: Folder, audience: Audience) -> Iterator[ASGIApp]:
+def application(folder: Folder, audience: Audience, searches: SearchPool) -> ASGIApp:
     """Every route is a GET, and none can change or start a crawl."""
     # The stock pages that show the schema load their scripts from a CDN.
     app = FastAPI(
@@ -35,15 +33,11 @@ def application(folder: Folder, audience: Audience) -> Iterator[ASGIApp]:
         app.include_router(inspecting.router)
     app.add_route("/static/{name}", _static)
     app.add_route("/robots.txt", lambda _: PlainTextResponse("User-agent: *\nDisallow: /\n"))
-    for kind in (HTTPException, RequestValidationError, WebmineError, sqlite3.DatabaseError):
+    for kind in (HTTPException, RequestValidationError, WebmineError, sqlite3.DatabaseError, BrokenExecutor):
         app.add_exception_handler(kind, _explain)
-    with Searcher(folder) as app.state.searcher:
-        app.state.folder, app.state.audience = folder, audience
-        app.state.clicks, app.state.reports = ClickLog(folder), LatestReport(folder)
-        compile_templates()
-        with suppress(StorageError):  # the search page will say what is wrong, and the others still work
-            app.state.searcher.search("opens the index")
-        yield Gate(app, audience)
+    app.state.folder, app.state.audience, app.state.searches = folder, audience, searches
+    app.state.clicks, app.state.reports = ClickLog(folder), LatestReport(folder)
+    return Gate(app, audience)
 
 
 async def _static(request: Request) -> Response:
@@ -74,4 +68,6 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
             return 400, " ".join(f"Parameter {it['loc'][-1]}: {it['msg']}." for it in error.errors())
         case sqlite3.DatabaseError():
             return 503, f"Cannot read the crawl's folder: {error}. {advice(error)}"
-    return 503 if isinstance(error, StorageError) else 400, str(error)
+        case BrokenExecutor():
+            return 503, "A search process ended unexpectedly, and will be replaced. Try again."
+    return 503 if isinstance(error, StorageError | BusyError) else 400, str(error)

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from webmine import standing
+from webmine.search import Searcher
 from webmine.store import open_store
 from webmine.web.answers import page_answer
 from webmine.web.dashboard import RESULTS, list_pages, read_dashboard
@@ -45,7 +46,9 @@ def page_view(request: Request, url: Url, links: PageNumber = 1, change: int = 0
         page = corpus.find(verdict.url)
         view = page and read_page_view(corpus, page, links, change)
     related = (
-        request.app.state.searcher.related(page["id"], _RELATED_SHOWN) if page and page["searchable"] else []
+        request.app.state.searches.submit(Searcher.related, page["id"], _RELATED_SHOWN).result()
+        if page and page["searchable"]
+        else []
     )
     return page_answer(request, "page.html", verdict=verdict, view=view, related=related)
 

@@ -1,6 +1,7 @@
 """The routes that every audience gets: the search page, its API, and the way out to a result."""
 
 import json
+from asyncio import wrap_future
 from collections import defaultdict
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
 from webmine.corpus import Corpus
-from webmine.search import Hit, directory
+from webmine.search import Hit, Searcher, directory
 from webmine.search.query import LONGEST_QUERY
 from webmine.urls import resolve
 from webmine.web.answers import page_answer
@@ -26,7 +27,7 @@ _YEAR = 365 * 86400
 
 
 @router.get("/api/search")
-def api_search(
+async def api_search(
     request: Request,
     q: Annotated[str, Query(description="Words and operators.")],
     limit: Annotated[int, Query(ge=0, le=MOST_HITS)] = HITS_SHOWN,
@@ -36,20 +37,24 @@ def api_search(
     explain: Annotated[bool, Query(description="Give the parts of each score.")] = False,
 ) -> JSONResponse:
     """The best pages for a query, as `webmine search --json` gives them."""
-    searcher = request.app.state.searcher
-    results = searcher.search(q, limit=limit, offset=offset, fold=fold, facets=facets, explain=explain)
-    return JSONResponse(results.to_json())
+    search = request.app.state.searches.submit(
+        Searcher.search, q, limit=limit, offset=offset, fold=fold, facets=facets, explain=explain
+    )
+    return JSONResponse((await wrap_future(search)).to_json())
 
 
 @router.get("/api/complete")
-def api_complete(request: Request, q: str, limit: Annotated[int, Query(ge=0, le=50)] = 8) -> dict[str, Any]:
+async def api_complete(
+    request: Request, q: str, limit: Annotated[int, Query(ge=0, le=50)] = 8
+) -> dict[str, Any]:
     """Whole queries that finish the last word of this one."""
-    return {"query": q, "completions": request.app.state.searcher.complete(q, limit)}
+    completions = await wrap_future(request.app.state.searches.submit(Searcher.complete, q, limit))
+    return {"query": q, "completions": completions}
 
 
 @router.get("/", include_in_schema=False)
 def search_page(request: Request, form: Annotated[SearchForm, Query()]) -> Response:
-    folder, searcher = request.app.state.folder, request.app.state.searcher
+    folder, searches = request.app.state.folder, request.app.state.searches
     is_built = directory.is_built(folder.index_dir)
     if not (form.query and is_built):
         with read_only(folder) as corpus:
@@ -58,7 +63,9 @@ def search_page(request: Request, form: Annotated[SearchForm, Query()]) -> Respo
             ).fetchone()
         return page_answer(request, "search/welcome.html", form=form, pages=pages * is_built, sites=sites)
     offset = (form.page - 1) * HITS_SHOWN
-    results = searcher.search(form.query, limit=HITS_SHOWN, offset=offset, fold=not form.copies, facets=True)
+    results = searches.submit(
+        Searcher.search, form.query, limit=HITS_SHOWN, offset=offset, fold=not form.copies, facets=True
+    ).result()
     paging = Paging(form.page, HITS_SHOWN, results.total)
     if paging.number > paging.last:
         return RedirectResponse(form.link(page=paging.last))

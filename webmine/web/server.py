@@ -1,11 +1,31 @@
 """Listening, and running the application until it is stopped."""
 
+import signal
 import socket
+import sys
+from collections.abc import Callable
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from webmine.errors import WebmineError
+from webmine.folder import Folder
+from webmine.web.app import application
+from webmine.web.audience import Audience
+from webmine.web.rendering import compile_templates
+from webmine.web.search_pool import SearchPool
+
+
+def serve(
+    folder: Folder, audience: Audience, listener: socket.socket, processes: int, on_ready: Callable[[], None]
+) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn passes it on, and the pool must be closed
+    with listener, SearchPool(folder, processes) as searches:
+        server = server_for(application(folder, audience, searches))
+        searches.warm_up()
+        compile_templates()
+        on_ready()
+        server.run([listener])
 
 
 def listen(address: str, port: int) -> socket.socket:
