@@ -81,7 +81,7 @@ def optimum(web: ChangingWeb, budget: float) -> None:
 
 
 def nutch(web: ChangingWeb, budget: float) -> None:
-    """Interval × 1.4 if unchanged, × 0.8 if changed. It has no budget, so its first interval is set to fit."""
+    """Interval × 1.4 if unchanged, × 0.8 if changed. It has no budget, so the first interval is fitted."""
     phases = np.random.default_rng(2).random(web.pages).tolist()
 
     def fits(first: float) -> bool:

@@ -41,8 +41,8 @@ TUNED_ON = (
         "python",
         "networking",
         "library/ipc.html library/internet.html",
-        "network, networking, internet; socket; protocol; server, client; HTTP, URL, web; TCP, UDP, IP address;"
-        " SSL, TLS; FTP, SMTP, IMAP, POP3, telnet; asynchronous, asyncio; connection",
+        "network, networking, internet; socket; protocol; server, client; HTTP, URL, web;"
+        " TCP, UDP, IP address; SSL, TLS; FTP, SMTP, IMAP, POP3, telnet; asynchronous, asyncio; connection",
     ),
     Topic(
         "postgresql",

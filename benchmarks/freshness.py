@@ -114,9 +114,7 @@ def refresh_unchanged() -> None:
         rewritten = len(before ^ index_files())
     mine, theirs = map(min, zip(*pairs, strict=True))
     print(f"Refreshing {len(urls):,} unchanged pages: {mine:.1f} CPU s; Scrapy's floor {theirs:.1f} CPU s")
-    print(
-        f"  {mine / theirs:.2f}× the floor (target 1.5 at most); index files rewritten: {rewritten} (target 0)"
-    )
+    print(f"  {mine / theirs:.2f}× the floor (target 1.5 at most); files rewritten: {rewritten} (target 0)")
 
 
 if __name__ == "__main__":

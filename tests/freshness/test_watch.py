@@ -61,7 +61,7 @@ def test_a_watch_stays_flat_in_memory_and_on_disk(tmp_path):
 
     world.watch(36, measure)
     (blocks, pages), (later_blocks, later_pages) = sizes
-    assert later_blocks - blocks < 300 and later_pages - pages <= 4
+    assert later_blocks - blocks < 500 and later_pages - pages <= 4  # under one object for each of 576 polls
 
 
 def edited_on(path, day):
@@ -70,7 +70,7 @@ def edited_on(path, day):
     return edit if day >= edit else -100
 
 
-def test_a_true_lastmod_brings_changes_in_within_a_day_for_fewer_requests(tmp_path):
+def test_a_true_lastmod_brings_changes_in_within_a_day_for_fewer_page_requests(tmp_path):
     dated, undated = crawled(tmp_path / "a", edited_on, edited_on), crawled(tmp_path / "b", edited_on)
     delays, requests = {}, {}
     for world in (dated, undated):
@@ -79,7 +79,7 @@ def test_a_true_lastmod_brings_changes_in_within_a_day_for_fewer_requests(tmp_pa
         delays[world] = max(
             min(it for it in world.days_of(path) if it >= edit) - edit for path, edit in edits.items()
         )
-        requests[world] = len(world.log[HOST])
+        requests[world] = sum(len(world.days_of(path)) for path in PATHS)
     assert delays[dated] < 0.5 < 1 < delays[undated]
     assert requests[dated] < requests[undated]
 

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from functools import lru_cache
-from itertools import chain
 from urllib.parse import unquote
 
 from webmine.focus.thesaurus import Concepts
@@ -60,9 +59,12 @@ def words_in(url: str) -> str:
 
 
 def _stemmed(text: str) -> list[str]:
-    return list(chain.from_iterable(map(_stems_of_chunk, text.split())))
+    # Only short runs are remembered: in Chinese, a whole paragraph has no space.
+    return [stem for run in text.split() for stem in (_usual_stems if len(run) < 30 else _stems)(run)]
 
 
-@lru_cache(maxsize=1 << 16)
-def _stems_of_chunk(chunk: str) -> list[str]:
-    return stems(words(chunk), "en")
+def _stems(run: str) -> list[str]:
+    return stems(words(run), "en")
+
+
+_usual_stems = lru_cache(maxsize=1 << 16)(_stems)

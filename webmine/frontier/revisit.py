@@ -83,7 +83,7 @@ class Schedule:
             return wait, entry.settled_at + wait
         # Pages that were crawled together would all come due together, and overrun the budget.
         phase = xxh3_64_intdigest(entry.key.encode()) / 2**64
-        return wait, entry.settled_at + self.shortest + phase * (wait - self.shortest)
+        return wait, entry.settled_at + wait - phase * max(wait - DAY, 0)
 
 
 def unannounced_rate(entry: Entry, record: HostRecord) -> float:

@@ -75,11 +75,11 @@ class Planner:
     def _reschedule(self, entries: list[Entry]) -> None:
         self.follow()
         schedule, records = self._worker.ledger.schedule, records_of(self._store, entries)
-        moved = []
+        moved, now = [], self._worker.clock()
         for entry in entries:
             if entry.due is not None:
                 wait, due = schedule.replan(entry, records[entry.host])
-                if abs(due - entry.due) > _TOLERANCE * wait:
+                if abs(due - entry.due) > _TOLERANCE * wait and max(due, entry.due) > now:
                     entry.wait, entry.due = wait, due
                     moved.append(entry)
         if moved:
