@@ -4,10 +4,11 @@ from tests.corpora import ended
 from tests.mining.commands import SITE, page
 from tests.mining.subjects import SUBJECTS, planted
 from webmine.corpus import Corpus
+from webmine.mining import documents
 from webmine.mining.topics import saved_topics
 
 
-def test_planted_subjects_are_found_and_named_by_their_own_words(webmine, tmp_path):
+def test_planted_subjects_are_found_and_named_by_their_own_words(webmine, tmp_path, monkeypatch):
     truth, outcomes = planted()
     webmine.take(*outcomes, page("/blank", "", "?"))
     found = webmine.json("cluster", "-k", 3, "--out", tmp_path / "topics.csv")
@@ -16,6 +17,7 @@ def test_planted_subjects_are_found_and_named_by_their_own_words(webmine, tmp_pa
         (subject,) = {truth[url.removeprefix(SITE)] for url in topic["urls"]}
         assert len(topic["words"]) == 6 and set(topic["words"]) <= set(SUBJECTS[subject].split())
     assert pl.read_csv(tmp_path / "topics.csv")["topic"].to_list() == [1] * 12 + [2] * 12 + [3] * 12
+    monkeypatch.setattr(documents, "_BATCH", 2)
     assert webmine.json("cluster", "-k", 3) == found
 
 

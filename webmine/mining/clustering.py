@@ -10,6 +10,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
 
 from webmine.corpus import Corpus
 from webmine.errors import WebmineError
@@ -32,7 +33,8 @@ class Group:
 def cluster_crawl(corpus: Corpus, topics: int | None, *, seed: int, skip_opted_out: bool) -> list[Group]:
     """Find the topics, and keep them for the site report."""
     documents = read_documents(corpus, skip_opted_out=skip_opted_out)
-    groups = cluster(documents, topics, seed)
+    with threadpool_limits(1):  # threads gain little here, and make the sums differ from run to run
+        groups = cluster(documents, topics, seed)
     save_topics(corpus.folder, groups)
     return [
         Group(topic, words, len(pages), [documents.urls[page] for page in pages])
@@ -50,7 +52,7 @@ def cluster(documents: Documents, topics: int | None, seed: int = 0) -> list[tup
     sample = np.random.default_rng(seed).permutation(np.flatnonzero(has_words))[:_SAMPLE]
     dimensions = min(max(3 * topics, 30), 200, len(sample), len(documents.words))
     axes = randomized_svd(documents.vectors[sample], dimensions, n_iter=3, random_state=seed)[2]
-    points = normalize(documents.vectors @ axes.T)
+    points = normalize((documents.vectors @ axes.T).astype(float), copy=False)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # fewer groups than asked for
         means = KMeans(topics, n_init=max(1, min(10, 200 // topics)), random_state=seed).fit(points[sample])
     nearest = means.predict(points)

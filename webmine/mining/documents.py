@@ -1,9 +1,7 @@
 """The crawl's pages as TF-IDF vectors of their titles and main text. URLs and templates play no part."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 import polars as pl
@@ -33,17 +31,19 @@ class Documents:
 def read_documents(corpus: Corpus, *, skip_opted_out: bool = False) -> Documents:
     """Every indexed page. A duplicate would only weigh its original twice."""
     urls: dict[int, str] = {}
-    vocabulary: dict[str, int] = defaultdict(count().__next__)
+    # Polars numbers each new word, and remembers the numbers while a column of this type lives.
+    numbered = pl.Series(dtype=pl.Categorical(categories := pl.Categories.random()))
     blocks = []
     for batch, texts in _batches(corpus, skip_opted_out):
         urls |= batch
-        blocks.append(_count(texts, vocabulary))
+        blocks.append(_count(texts, numbered.dtype))
     if len(urls) < 2:
         raise WebmineError(f"The crawl in {corpus.folder.path} has fewer than two pages. Crawl more first.")
+    vocabulary = categories.to_series().to_list()
     for block in blocks:
         block.resize(block.shape[0], len(vocabulary))
     spread = sum(np.bincount(block.indices, minlength=len(vocabulary)) for block in blocks)
-    words, to_stems = _stems(list(vocabulary), np.asarray(spread))
+    words, to_stems = _stems(vocabulary, np.asarray(spread))
     if not words:
         raise WebmineError("The crawled pages have no word in common to go by. Crawl pages with more text.")
     counts = sparse.vstack([blocks.pop(0) @ to_stems for _ in range(len(blocks))], format="csr")
@@ -63,15 +63,13 @@ def _batches(corpus: Corpus, skip_opted_out: bool) -> Iterator[tuple[dict[int, s
         yield dict(row[:2] for row in rows), pl.Series("word", texts)
 
 
-def _count(texts: pl.Series, vocabulary: dict[str, int]) -> sparse.csr_matrix:
+def _count(texts: pl.Series, numbering: pl.DataType) -> sparse.csr_matrix:
     """How often each text has each word. Polars does this several times quicker than `CountVectorizer`."""
     found = texts.str.to_lowercase().str.extract_all(_WORD)
     rows = np.repeat(np.arange(len(texts), dtype=np.int32), found.list.len())
-    words = found.explode().drop_nulls()
-    distinct = words.unique()
-    numbers = pl.Series([vocabulary[word] for word in distinct.to_list()], dtype=pl.Int32)
-    columns = words.replace_strict(distinct, numbers).cast(pl.Int32).to_numpy()
-    return sparse.csr_matrix((np.ones(len(rows), np.float32), (rows, columns)), (len(texts), len(vocabulary)))
+    columns = found.explode().drop_nulls().cast(numbering).to_physical().cast(pl.Int32).to_numpy()
+    shape = (len(texts), columns.max(initial=-1) + 1)
+    return sparse.csr_matrix((np.ones(len(rows), np.float32), (rows, columns)), shape)
 
 
 def _stems(words: list[str], spread: np.ndarray) -> tuple[list[str], sparse.csr_matrix]:
