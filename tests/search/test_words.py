@@ -102,7 +102,7 @@ def test_the_bulk_analyser_agrees_with_the_one_for_queries():
     chance = random.Random(0)
     for _ in range(500):
         text = "".join(chance.choices(pieces, k=12))
-        postings, lengths = invert_words([[text]])
+        postings, lengths = invert_words({"body": [[text]]})["body"]
         terms = [
             term for term, count in zip(postings.terms, postings.counts, strict=True) for _ in range(count)
         ]

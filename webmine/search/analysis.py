@@ -61,7 +61,8 @@ def is_unspaced(word: str) -> bool:
 
 def words(text: str) -> list[str]:
     """The folded words of a text, one for each position: `snake_case` is two."""
-    return " ".join(map(fold, split(text))).replace("_", " ").split()
+    folded = split(text.lower()) if text.isascii() else map(fold, split(text))
+    return " ".join(folded).replace("_", " ").split()
 
 
 def name_of(text: str) -> str:

@@ -68,4 +68,5 @@ def _names(title: str, headings: list[str]) -> list[str]:
     ends = [divider.start() for divider in _TITLE_DIVIDER.finditer(title)][:8]
     pieces = {title, *(title[:end] for end in ends), *_TITLE_DIVIDER.split(title, 8), *headings[:1]}
     pieces.add(title.partition("(")[0])  # as in git-commit(1)
-    return [name_of(title), *sorted({name(piece) for piece in pieces for name in (name_of, unnumbered_name)})]
+    pieces |= {_NUMBERING.sub("", piece) for piece in pieces}
+    return [name_of(title), *sorted(set(map(name_of, pieces)))]

@@ -1,6 +1,7 @@
 """Turning a batch of texts into postings. Each distinct word is analysed once; NumPy does the rest."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import chain, count
 
 import numpy as np
@@ -17,30 +18,40 @@ _LONGEST_VALUE = 300
 _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_+#" else 32 for byte in range(256))
 
 
-def invert_words(documents: list[list[str]]) -> tuple[Postings, ndarray]:
-    """The postings of one field, and its length in each document."""
-    numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
-    numbers[_BREAK]
-    numbered = []
-    for values in documents:
-        chunks = (b" %b " % _BREAK).join(map(str.encode, values)).translate(_SPACES).split()
-        numbered.append(np.fromiter(map(numbers.__getitem__, chunks), np.int32, len(chunks)))
-    stream = np.concatenate(numbered)
-    docs = np.repeat(np.arange(len(documents), dtype=np.int32), [len(chunks) for chunks in numbered])
+def invert_words(fields: dict[str, list[list[str]]]) -> dict[str, tuple[Postings, ndarray]]:
+    """From each field's values in each document, its postings and its length in each document."""
+    numbers: defaultdict[bytes, int] = defaultdict(count(1).__next__, {_BREAK: 0})
+    numbered = {
+        name: [_numbered(values, numbers) for values in documents] for name, documents in fields.items()
+    }
+    chunks = _Chunks(numbers)
+    return {name: chunks.invert(documents) for name, documents in numbered.items()}
 
-    analysed = [_analyse(chunk) for chunk in numbers]
-    found = list(chain.from_iterable(chunk_terms for chunk_terms, _ in analysed))
-    sizes = np.array([len(chunk_terms) for chunk_terms, _ in analysed])
-    widths = np.array([width for _, width in analysed])[stream]
-    spans = np.bincount(docs, widths, len(documents)).astype(np.int64)
-    lengths = spans - _BREAK_WIDTH * np.bincount(docs[stream == 0], minlength=len(documents))
 
-    vocabulary, ranks = _rank([term for term, _ in found])
-    repeats = sizes[stream]
-    entries = ranges(starts(sizes)[stream], repeats)
-    offsets = np.array([offset for _, offset in found], np.int64)
-    positions = np.repeat(starts(widths) - starts(spans)[docs], repeats) + offsets[entries]
-    return _postings(vocabulary, ranks[entries], np.repeat(docs, repeats), positions), lengths
+def _numbered(values: list[str], numbers: dict[bytes, int]) -> ndarray:
+    chunks = (b" %b " % _BREAK).join(map(str.encode, values)).translate(_SPACES).split()
+    return np.fromiter(map(numbers.__getitem__, chunks), np.int32, len(chunks))
+
+
+class _Chunks:
+    """The distinct chunks of a batch, by number: their terms, those terms' offsets, and their widths."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        terms_of, widths = zip(*map(_analyse, chunks), strict=True)
+        found = list(chain.from_iterable(terms_of))
+        self._sizes, self._widths = np.array(list(map(len, terms_of))), np.array(widths)
+        self._vocabulary, self._ranks = _rank([term for term, _ in found])
+        self._offsets = np.array([offset for _, offset in found], np.int64)
+
+    def invert(self, documents: list[ndarray]) -> tuple[Postings, ndarray]:
+        stream = np.concatenate(documents, dtype=np.intp)
+        docs = np.repeat(np.arange(len(documents), dtype=np.int32), list(map(len, documents)))
+        widths, repeats = self._widths[stream], self._sizes[stream]
+        spans = np.bincount(docs, widths, len(documents)).astype(np.int64)
+        lengths = spans - _BREAK_WIDTH * np.bincount(docs[stream == 0], minlength=len(documents))
+        entries = ranges(starts(self._sizes)[stream], repeats)
+        positions = np.repeat(starts(widths) - starts(spans)[docs], repeats) + self._offsets[entries]
+        return _postings(self._vocabulary, self._ranks[entries], np.repeat(docs, repeats), positions), lengths
 
 
 def invert_values(documents: list[list[str]]) -> Postings:
@@ -55,7 +66,8 @@ def invert_values(documents: list[list[str]]) -> Postings:
 def _analyse(chunk: bytes) -> tuple[Terms, int]:
     if chunk == _BREAK:
         return (), _BREAK_WIDTH
-    if chunk.isalnum() and (chunk[1:].islower() or chunk.isdigit()):  # most chunks are one plain word
+    # Most chunks are one word without humps.
+    if (chunk.isalnum() and chunk[1:].islower()) or chunk.isdigit() or (chunk.isalpha() and chunk.isupper()):
         return ((chunk[:LONGEST_WORD].lower().decode(), 0),), 1
     # A long chunk, such as a paragraph of Chinese, will not come again: keep it out of the cache.
     return (terms if len(chunk) <= LONGEST_WORD else terms.__wrapped__)(chunk.decode())
@@ -73,4 +85,7 @@ def _postings(vocabulary: list[str], ranks: ndarray, docs: ndarray, positions: n
     order, ranks = keys & 0xFFFFFFFF, keys >> 32
     docs = docs[order]
     firsts, counts = runs(ranks, docs)
-    return Postings(vocabulary, runs(ranks[firsts])[1], docs[firsts], counts, positions[order])
+    ranks = ranks[firsts]
+    term_firsts, sizes = runs(ranks)
+    used = list(map(vocabulary.__getitem__, ranks[term_firsts].tolist()))
+    return Postings(used, sizes, docs[firsts], counts, positions[order])

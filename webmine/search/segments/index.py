@@ -49,12 +49,13 @@ class Index:
 
     def _write(self, documents: list[Document]) -> Segment:
         rows = np.array([(doc.page, doc.original, doc.date, doc.language, 0) for doc in documents], ROW)
+        values = {field: [doc.values[field] for doc in documents] for field in FIELDS_OF[self.name]}
+        worded = invert_words({field: values[field] for field in values if field in WORD_FIELDS})
         postings = {}
-        for field in FIELDS_OF[self.name]:
-            values = [document.values[field] for document in documents]
-            if field in WORD_FIELDS:
-                postings[field], rows["lengths"][:, WORD_FIELDS.index(field)] = invert_words(values)
+        for field in values:
+            if field in worded:
+                postings[field], rows["lengths"][:, WORD_FIELDS.index(field)] = worded[field]
             else:
-                postings[field] = invert_values(values)
+                postings[field] = invert_values(values[field])
         stored = ({"page": document.page, **document.stored} for document in documents)
         return write_segment(self.directory, self.name, rows, stored, postings.items())
