@@ -1,5 +1,6 @@
 import re
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -72,6 +73,13 @@ def test_a_server_for_others_goes_by_its_addresses_and_the_names_it_was_given():
     assert not audience.admits("example.org")
     assert not audience.is_owner
     assert not Audience.of("127.0.0.1", ["search.example.org"]).is_owner
+
+
+def test_headers_without_end_are_refused(visitor):
+    host, port = visitor.origin.removeprefix("http://").split(":")
+    with socket.create_connection((host, int(port)), timeout=60) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\nX: ".ljust(64 * 1024 + 1, b"x"))
+        assert connection.recv(100).startswith(b"HTTP/1.1 400")
 
 
 def test_nothing_can_be_changed_or_started(garden):

@@ -32,6 +32,7 @@ def corpus_with(path, outcomes):
 def test_broken_links_come_with_the_pages_that_hold_them(report):
     subjects, holders = report.all("#broken_links b"), report.all("#broken_links .within a")
     assert dict(zip(subjects, holders, strict=True)) == {"/bad": "/hostile", "/lost": "/", "/nowhere": "/"}
+    assert "/ link by way of /moved" in report.all("#broken_links .lines li")
 
 
 def test_it_says_that_links_out_of_scope_were_not_checked(garden, report):

@@ -1,5 +1,6 @@
 """The application: which routes an audience gets, and how errors look."""
 
+import logging
 import sqlite3
 from concurrent.futures import BrokenExecutor
 from http import HTTPStatus
@@ -20,6 +21,8 @@ from webmine.web.clicks import ClickLog
 from webmine.web.rendering import ASSET_TYPES, asset
 from webmine.web.report.latest import LatestReport
 from webmine.web.search_pool import BusyError, SearchPool
+
+logger = logging.getLogger(__name__)
 
 
 def application(folder: Folder, audience: Audience, searches: SearchPool) -> ASGIApp:
@@ -50,6 +53,8 @@ async def _static(request: Request) -> Response:
 async def _explain(request: Request, error: Exception) -> Response:
     status, message = _status_and_message(error)
     if status == 503 and not request.app.state.audience.is_owner:  # the message names files and servers
+        if not isinstance(error, BusyError):
+            logger.warning(message)
         message = "Search is not available just now. Try again later."
     if request.url.path.startswith("/api/"):
         return JSONResponse({"error": message}, status)

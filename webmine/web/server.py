@@ -50,6 +50,8 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
     """It keeps no access log, which would hold visitors' addresses and queries."""
     config = uvicorn.Config(
         app,
+        http="h11",  # the other parser sets no limit on the size of headers
+        h11_max_incomplete_event_size=64 * 1024,
         log_level="warning",
         access_log=False,
         server_header=False,
