@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+import random
+from pathlib import Path
 
 import networkx as nx
 import polars as pl
@@ -165,3 +167,10 @@ def test_what_cannot_be_written_is_refused_with_the_choices(webmine, tmp_path):
     assert "parquet" in webmine.refusal("export", "items", "--format", "warc")
     assert "is a folder" in webmine.refusal("export", "pages", "--out", tmp_path)
     assert "Cannot write" in webmine.refusal("export", "pages", "--out", tmp_path / "no" / "pages.csv")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's /dev/full")
+@pytest.mark.parametrize("format", ["jsonl", "csv", "parquet", "warc"])
+def test_a_full_disk_is_one_line_of_error(webmine, format):
+    webmine.take(page("/long", random.Random(0).randbytes(50_000).hex(" ", 4)))
+    assert "No space" in webmine.refusal("export", "pages", "--format", format, "--out", "/dev/full")

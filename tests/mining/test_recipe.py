@@ -11,12 +11,14 @@ from tests.mining.logs import hit, written
 from tests.mining.subjects import SUBJECTS
 from tests.sites import page
 
+CODE = r' <pre>print("a, \"b\"", "c")</pre>'
+
 
 def test_the_recipe_in_the_docs_recommends_a_readers_subject_and_a_page_that_nobody_has_read(web, tmp_path):
     dice = random.Random(0)
     shelves = {subject: [f"/{subject}/{number}" for number in range(8)] for subject in SUBJECTS}
     pages = {
-        path: page(path, text=" ".join(dice.choices(SUBJECTS[subject].split(), k=60)))
+        path: page(path, text=" ".join(dice.choices(SUBJECTS[subject].split(), k=60)) + CODE)
         for subject, paths in shelves.items()
         for path in [*paths, f"/{subject}/today"]
     }

@@ -1,5 +1,7 @@
 """A table as JSON Lines, CSV or Parquet, written a batch at a time."""
 
+import os
+import re
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING
 
@@ -35,11 +37,17 @@ def write_csv(table: Table, out: IO[bytes]) -> None:
 
 
 def write_parquet(table: Table, out: IO[bytes]) -> None:
+    from polars.exceptions import ComputeError
     from polars.io.plugins import register_io_source
 
     source = register_io_source(lambda *_: _frames(table), schema=_schema(table))
-    # A row group is held in memory until it is whole.
-    source.sink_parquet(out, row_group_size=500 if "title" in table.columns else 50_000)
+    try:
+        # A row group is held in memory until it is whole.
+        source.sink_parquet(out, row_group_size=500 if "title" in table.columns else 50_000)
+    except ComputeError as error:
+        if number := re.search(r"\(os error (\d+)\)", str(error)):  # a full disk, or a closed pipe
+            raise OSError(int(number[1]), os.strerror(int(number[1]))) from error
+        raise
 
 
 def _schema(table: Table) -> "pl.Schema":
