@@ -59,7 +59,8 @@ def logs(scratch: Path) -> None:
     print("Logs. Targets: 200,000 lines a second; ten million lines in under 2,000 MB.")
 
     def report(name: str, lines: int, done: Run) -> None:
-        print(f"  {name:<32}{lines:>11,} lines {done}, {lines / done.seconds:>9,.0f} lines a second")
+        rates = f"{lines / done.seconds:>8,.0f} lines a second, {lines / done.cpu:>8,.0f} a CPU second"
+        print(f"  {name:<28}{lines:>11,} lines {done}, {rates}")
 
     def usage(log: Path) -> Run:
         return webmine(scratch / "usage", "usage", log, "--out", scratch / "ratings.csv")
@@ -140,7 +141,7 @@ def topics(scratch: Path) -> None:
 
 
 def exports(scratch: Path) -> None:
-    print("Exports of 20,000 and of 100,000 made-up pages. Target: flat memory.")
+    print("Exports of 2,000 and of 100,000 made-up pages. Target: flat memory.")
     for export in (
         "pages jsonl",
         "pages csv",
@@ -153,7 +154,7 @@ def exports(scratch: Path) -> None:
         subject, format = export.split()
         small, large = (
             webmine(_borrowed(scratch, pages), "export", subject, "--format", format, "--out", os.devnull)
-            for pages in (20_000, 100_000)
+            for pages in (2000, 100_000)
         )
         print(f"  {export:<14}{small}; {large}")
 
