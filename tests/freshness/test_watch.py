@@ -64,6 +64,32 @@ def test_a_watch_stays_flat_in_memory_and_on_disk(tmp_path):
     assert later_blocks - blocks < 500 and later_pages - pages <= 4  # under one object for each of 576 polls
 
 
+def test_new_robots_rules_reach_pages_that_are_not_due_within_days(tmp_path):
+    pages = site_of(lambda path, day: 0)
+
+    def site(path, day):
+        if path == "/robots.txt":
+            return f"User-agent: *\nDisallow: /{7 if day < 6 else 8}"
+        return pages(path, day)
+
+    world = World(tmp_path, site)
+    world.run()
+    world.watch(4, shortest=20 * DAY, longest=30 * DAY)
+    world.watch(5, shortest=20 * DAY, longest=30 * DAY)
+    assert [world.entry(f"http://{HOST}/{it}").state for it in (7, 8)] == ["fetched", "excluded"]
+
+
+def test_dates_without_times_bring_in_each_page_of_a_day_once(tmp_path):
+    def midnight(path, day):
+        return (1_800_000_000 / DAY + edited_on(path, day)) // 1 - 1_800_000_000 / DAY
+
+    world = crawled(tmp_path, edited_on, midnight)
+    world.watch(20)
+    for path in PATHS[4:16]:
+        edit = edited_on(path, 20)
+        assert 1 <= sum(edit <= day < edit + 1 for day in world.days_of(path)) <= 2
+
+
 def edited_on(path, day):
     """Each page is edited once, on a day of its own."""
     edit = 10.3 + int(path[1:]) / 2

@@ -31,7 +31,7 @@ def read_thesaurus(path: Path) -> Concepts:
         raise WebmineError(
             f"The thesaurus {path} is over the limit of 1 MB. Keep the terms that matter most."
         )
-    concepts = []
+    concepts: Concepts = []
     for number, line in enumerate(html_to_unicode(None, data)[1].splitlines(), 1):
         if "\ufffd" in line or "\0" in line:
             raise WebmineError(

@@ -12,12 +12,14 @@ from webmine.frontier.pace import LONGEST_REST
 from webmine.frontier.revisit import SITEMAP_PRIORITY
 from webmine.frontier.robots import MOST_REDIRECTS, SIZE_LIMIT, TDMREP_PATH, RobotsRules, robots_text
 from webmine.urls import host_of, resolve
-from webmine.worker.answers import REDIRECTS, Answer, Failure, status_reason
+from webmine.worker.answers import REDIRECTS, UNREACHABLE, Answer, Failure, status_reason
 from webmine.worker.config import Config
-from webmine.worker.visit import Lead
+from webmine.worker.visit import Lead, Visit
 from webmine.worker.window import Window
 
 _ATTEMPTS = 5
+_CHECK = "check"  # any other errand's key is the host whose rules it is for
+_STRIKES_BEFORE_CHECK = 5
 _SITEMAPS_TAKEN = 1000
 
 
@@ -44,7 +46,17 @@ class Errands:
         reading = self._readings[host.name] = _Reading(host, page_url[: page_url.index("/", 8)])
         self._send(reading, f"{reading.origin}/robots.txt")
 
+    def watch(self, visit: Visit) -> None:
+        """A run of 500s may be a few broken pages, not a host in trouble. A page that worked will tell."""
+        host, status = visit.host, visit.outcome.status if visit.outcome else 0
+        if status == 200:
+            host.sound_url = visit.entry.url
+        elif status == 500 and host.record.strikes >= _STRIKES_BEFORE_CHECK and host.sound_url and not host.errands:
+            self._window.send_errand(Entry(_CHECK, host.sound_url, host.name))
+
     def finish(self, errand: Entry, result: Answer | Failure, now: float) -> None:
+        if errand.key == _CHECK and isinstance(result, Answer) and result.status == 200:
+            self._window.hosts[errand.host].record.strikes = 0
         reading = self._readings.get(errand.key)
         if reading is None or self._window.hosts.get(errand.key) is not reading.host:
             return None  # the host has left the frontier since
@@ -59,19 +71,19 @@ class Errands:
             reading.rules.tdmrep = body[:SIZE_LIMIT].decode(errors="replace") if b"tdm-" in body else ""
             return self._adopt(reading, reading.rules)
         if isinstance(result, Failure):
-            if result.cause == "private" and reading.hops:  # as good as a redirect that never ends
-                return self._read(reading, b"", "none (it leads to a private address)", now)
             return self._retry(reading, result, now)
         if result.status == 429 or result.status >= 500:
             return self._retry(reading, Failure("http", status_reason(result.status), _ATTEMPTS), now)
         return self._read(reading, body, "read" if is_read else f"none ({result.status})", now)
 
     def _send(self, reading: _Reading, url: str) -> None:
-        self._window.send_errand(Entry(reading.host.name, url, host_of(url)))
+        self._window.send_errand(Entry(reading.host.name, url, host_of(url), via=[f"{reading.origin}/"]))
 
     def _read(self, reading: _Reading, body: bytes, summary: str, now: float) -> None:
         host, reading.rules, reading.hops = reading.host, RobotsRecord(now, robots_text(body)), 0
         host.record.robots = summary
+        if host.robots and host.robots.record.text != reading.rules.text:
+            host.record.notes["rules_changed_at"] = now  # the daily plan then judges its URLs again
         host.robots = RobotsRules(reading.rules, self._config.agent)
         host.record.gap = max(host.record.gap, host.crawl_delay)
         host.record.next_contact = max(host.record.next_contact, now + host.crawl_delay)
@@ -100,15 +112,17 @@ class Errands:
 
     def _retry(self, reading: _Reading, failure: Failure, now: float) -> None:
         host, record = reading.host, reading.host.record
+        was_redirected = reading.hops > 0
         reading.attempts, reading.hops = reading.attempts + 1, 0
         record.robots = "unreadable"
         record.rest_reason = f"Its robots.txt cannot be read, so nothing may be fetched. {failure.reason}"
         self._window.touch(host)
-        if reading.attempts < failure.attempts:
+        # The resolver has made its own attempts, and a certificate does not mend itself in seconds.
+        if reading.attempts < failure.attempts and failure.cause not in ("dns", "tls"):
             record.rest_until = max(record.rest_until, now + 2 ** (reading.attempts - 1))
             return self._send(reading, f"{reading.origin}/robots.txt")
-        # A host that was never there fails its URLs; one that is struggling keeps them for later.
-        if failure.cause in ("dns", "tls", "refused", "private") and host.robots is None:
+        is_absent = failure.cause in UNREACHABLE or (failure.cause == "private" and not was_redirected)
+        if is_absent and host.robots is None:
             host.unreachable = failure.cause, failure.reason
             record.rest_until = record.next_contact = record.strikes = 0
         else:

@@ -30,22 +30,18 @@ def claimed_entries(store: Store, visit: Visit, now: float) -> list[Entry]:
     before, after = visit.entry.history, visit.history
     if not (before and before.visited_at and after):
         return []
-    # A date without a time stays the same for a second change on its day.
-    since = min(before.lastmod, before.visited_at // DAY * DAY - 1 if before.lastmod % DAY == 0 else now)
-    dates = {
-        key_of(it.url): it.lastmod for it in visit.leads if it.lastmod and since < it.lastmod <= after.lastmod
-    }
+    since = min(before.lastmod, before.visited_at - 2 * DAY)  # older dates need no look-up
+    dated = (it for it in visit.leads if it.lastmod and since < it.lastmod <= after.lastmod)
+    dates = {key_of(it.url): it.lastmod or 0.0 for it in dated}
     keys = list(dates)
-    claimed, claims = [], Counter[str]()
+    claimed: list[Entry] = []
+    claims = Counter[str]()
     for start in range(0, len(keys), _LOOKUPS):
         for entry in store.entries(keys[start : start + _LOOKUPS]).values():
-            date = dates[entry.key]
-            if entry.due is None or entry.settled_at >= visit.started:
-                continue
-            if is_news(date, entry.settled_at, before.visited_at):
-                if entry.kind == "page" and date > before.lastmod:
-                    claims[entry.host] += 1
-                    entry.lastmod = "trial" if claims[entry.host] <= TRIALS else "claim"
+            is_idle = entry.due is not None and entry.settled_at < visit.started
+            if is_idle and is_news(dates[entry.key], entry.settled_at, before, now):
+                claims[entry.host] += 1
+                entry.lastmod = "trial" if claims[entry.host] <= TRIALS else "claim"
                 entry.priority = _CLAIM_PRIORITY if entry.kind == "page" else SITEMAP_PRIORITY
                 entry.enqueue(now + 1e-6 * len(claimed))
                 claimed.append(entry)

@@ -6,8 +6,9 @@ from msgspec import Struct, json
 
 from webmine.frontier.budget import LEAST_DEFAULT, Survey
 from webmine.frontier.change_rate import DAY
-from webmine.frontier.entries import Entry
+from webmine.frontier.entries import Entry, HostRecord
 from webmine.frontier.revisit import LEAST_PRICE, Schedule
+from webmine.frontier.robots import RobotsRules
 from webmine.packing import pack
 from webmine.records import RESCHEDULED, Outcome
 from webmine.store.interface import Batch
@@ -30,6 +31,7 @@ class Plan(Struct):
     wishes: Wishes = Wishes()
     budget: float = LEAST_DEFAULT
     price: float = LEAST_PRICE
+    follows: float = 0.0  # when the plan before it was made
 
 
 class Planner:
@@ -67,7 +69,8 @@ class Planner:
             if self.plan != old and self.plan.wishes == self._wishes:  # another worker was quicker
                 return
         budget = self._wishes.budget or survey.default_budget
-        plan = Plan(now, self._wishes, budget, survey.price(self._worker.ledger.schedule, budget))
+        price = survey.price(self._worker.ledger.schedule, budget)
+        plan = Plan(now, self._wishes, budget, price, follows=old.made_at)
         self._store.update_fact("plan", lambda _: json.encode(plan))
         begin_tour(self._store, "rescheduling", now)
         self.follow()
@@ -75,11 +78,13 @@ class Planner:
     def _reschedule(self, entries: list[Entry]) -> None:
         self.follow()
         schedule, records = self._worker.ledger.schedule, records_of(self._store, entries)
-        moved, now = [], self._worker.clock()
+        moved, now, rules = [], self._worker.clock(), self._changed_rules(records)
         for entry in entries:
             if entry.due is not None:
                 wait, due = schedule.replan(entry, records[entry.host])
-                if abs(due - entry.due) > _TOLERANCE * wait and max(due, entry.due) > now:
+                is_overruled = entry.host in rules and _is_overruled(entry, rules[entry.host])
+                due = entry.settled_at if is_overruled else due
+                if (is_overruled or abs(due - entry.due) > _TOLERANCE * wait) and max(due, entry.due) > now:
                     entry.wait, entry.due = wait, due
                     moved.append(entry)
         if moved:
@@ -90,3 +95,15 @@ class Planner:
             ]
             journal = pack(notices) if notices else b""
             self._store.commit(Batch(entries=moved, journal=journal, epochs=self._worker.tenure.epochs))
+
+    def _changed_rules(self, records: dict[str, HostRecord]) -> dict[str, RobotsRules]:
+        """For the hosts whose robots.txt has changed since the previous plan."""
+        config, since = self._worker.config, self.plan.follows
+        hosts = [host for host, it in records.items() if it.notes.get("rules_changed_at", 0) > since]
+        states = self._store.host_states(hosts if config.obeys_robots else [])
+        return {host: RobotsRules(robots, config.agent) for host, (_, robots) in states.items() if robots}
+
+
+def _is_overruled(entry: Entry, rules: RobotsRules) -> bool:
+    """A page that new rules shut out, or let in, does not wait for its turn."""
+    return (entry.cause == "robots") == rules.allows(entry.url)

@@ -114,18 +114,24 @@ class Revisits:
         while (most := min(self._allowance(now), _BATCH)) and (
             due := self._store.due(self._worker.tenure.active, now, most)
         ):
-            self._spend(sum(map(costs_a_request, due)), now)
-            self._queue(due)
+            paid = [entry for entry in due if costs_a_request(entry)]
+            self._queue([it for it in due if not costs_a_request(it)] + paid[: self._spend(len(paid), now)])
             yield
 
     def _allowance(self, now: float) -> int:
         return allowance(float(self._store.fact("spent_until") or 0), self.planner.plan.budget, now)
 
-    def _spend(self, visits: int, now: float) -> None:
-        budget = self.planner.plan.budget
-        self._store.update_fact(
-            "spent_until", lambda stored: repr(spend(float(stored or 0), budget, now, visits)).encode()
-        )
+    def _spend(self, wanted: int, now: float) -> int:
+        """How many visits are granted. Other workers draw on the same allowance."""
+        budget, granted = self.planner.plan.budget, 0
+
+        def draw(stored: bytes | None) -> bytes:
+            nonlocal granted
+            granted = min(wanted, allowance(float(stored or 0), budget, now))
+            return repr(spend(float(stored or 0), budget, now, granted)).encode()
+
+        self._store.update_fact("spent_until", draw)
+        return granted
 
     def _queue(self, entries: list[Entry]) -> None:
         if not entries:
