@@ -137,12 +137,12 @@ class Faults:
     def _holders(self, targets: list[int]) -> Excerpt[sqlite3.Row]:
         """`via` is the URL that a page links to, unless that is the first target."""
         rows = self._corpus.rows(
-            "SELECT url, text, (SELECT url FROM pages WHERE id = target AND id != ?3) AS via FROM"
-            f" (SELECT * FROM links WHERE target IN {JSON_LIST} GROUP BY source LIMIT ?2)"
+            "SELECT url, text, (SELECT url FROM pages WHERE id = target AND id != ?) AS via FROM"
+            f" (SELECT * FROM links WHERE target IN {JSON_LIST} GROUP BY source LIMIT ?)"
             " JOIN pages ON id = source ORDER BY url",
+            targets[0],
             json.dumps(targets),
             self._inner_limit,
-            targets[0],
         )
         return Excerpt(rows.fetchall(), self._count_links(targets))
 
