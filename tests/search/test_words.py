@@ -74,8 +74,8 @@ def test_a_page_is_stemmed_in_its_own_language(site):
 
 
 def test_text_without_spaces_is_searched_by_its_words(site):
-    site.put({"/ja": "東京の天気予報はPythonで", "/kyoto": "京都の東", "/ko": "검색엔진을 만들다"})
-    assert site.matches("東京") == site.matches("天気予報") == site.matches("python") == {"/ja"}
+    site.put({"/ja": "東京の天気予報はPythonとC++で", "/kyoto": "京都の東", "/ko": "검색엔진을 만들다"})
+    assert site.matches("東京") == site.matches("天気予報") == site.matches("python c++") == {"/ja"}
     assert site.matches("京") == {"/ja", "/kyoto"}
     assert site.matches("검색") == {"/ko"}
     hit = site.search("天気").hits[0]

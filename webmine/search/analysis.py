@@ -21,7 +21,7 @@ _UNSPACED = (
 )
 _ACCENTS = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u200c\u200d"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not \w
-_SIGN = r"(?:(?:\+\+|#)(?![\w+#]))?"  # of C++ and C#
+_SIGN = r"(?:(?:\+\+|#)(?![A-Za-z0-9_+#]))?"  # of C++ and C#
 _ANY_WORD = rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]+|[{_ACCENTS}{_INDIC}]+)++{_SIGN}"
 _ASCII_WORD = re.compile(rf"\w++{_SIGN}", re.ASCII)
 # The breve of й is part of the letter, and the Russian stemmer needs it.
@@ -45,9 +45,16 @@ def split(text: str) -> list[str]:
     """The words of a text, as they are written."""
     if text.isascii():
         return _ASCII_WORD.findall(text)
-    return _compiled(_ANY_WORD).findall(
-        unicodedata.normalize("NFKC", text.replace("™", " "))
-    )  # or it turns into letters
+    return _compiled(_ANY_WORD).findall(_normalised(text))
+
+
+def spaced(text: str) -> str:
+    """The same words, with spaces between those that are written without."""
+    return _compiled(f"[{_UNSPACED}]+").sub(lambda run: f" {' '.join(run[0])} ", _normalised(text))
+
+
+def _normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text.replace("™", " "))  # or it turns into letters
 
 
 def find_words(text: str) -> Iterator[re.Match[str]]:

@@ -7,7 +7,7 @@ from itertools import chain, count
 import numpy as np
 from numpy import ndarray
 
-from webmine.search.analysis import LONGEST_WORD, Terms, terms
+from webmine.search.analysis import LONGEST_WORD, Terms, spaced, terms
 from webmine.search.arrays import ranges, runs, starts
 from webmine.search.segments.blocks import Postings
 
@@ -29,8 +29,14 @@ def invert_words(fields: dict[str, list[list[str]]]) -> dict[str, tuple[Postings
 
 
 def _numbered(values: list[str], numbers: dict[bytes, int]) -> ndarray:
-    chunks = (b" %b " % _BREAK).join(map(str.encode, values)).translate(_SPACES).split()
+    chunks = (b" %b " % _BREAK).join(map(_encoded, values)).translate(_SPACES).split()
     return np.fromiter(map(numbers.__getitem__, chunks), np.int32, len(chunks))
+
+
+def _encoded(text: str) -> bytes:
+    data = text.encode()
+    # A paragraph of Chinese would be one chunk that never comes again; its characters do.
+    return spaced(text).encode() if len(data) > 1.2 * len(text) else data
 
 
 class _Chunks:
@@ -69,7 +75,7 @@ def _analyse(chunk: bytes) -> tuple[Terms, int]:
     # Most chunks are one word without humps.
     if (chunk.isalnum() and chunk[1:].islower()) or chunk.isdigit() or (chunk.isalpha() and chunk.isupper()):
         return ((chunk[:LONGEST_WORD].lower().decode(), 0),), 1
-    # A long chunk, such as a paragraph of Chinese, will not come again: keep it out of the cache.
+    # A long chunk will not come again: keep it out of the cache.
     return (terms if len(chunk) <= LONGEST_WORD else terms.__wrapped__)(chunk.decode())
 
 
