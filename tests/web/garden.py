@@ -67,8 +67,6 @@ def _pages():
         "/hop/2": redirect("/roses"),
         "/moved": redirect("/lost"),
         "/lost": Reply("Gone", 410),
-        "/loop/a": redirect("/loop/b"),
-        "/loop/b": redirect("/loop/a"),
         "/lonely": page("Lonely"),
         "/cal": lambda request: page(
             "Calendar", f"/cal?m={int(request.query.get('m', 0)) + 1}", text="Nothing on"

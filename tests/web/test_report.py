@@ -40,10 +40,17 @@ def test_it_says_that_links_out_of_scope_were_not_checked(garden, report):
     assert garden.outside.log == []
 
 
-def test_redirect_chains_and_loops_are_listed_once_and_single_redirects_not_at_all(report):
-    loop, chain = report.all(".chain")
-    assert re.fullmatch(r"/loop/(.) 302 /loop/. 302 /loop/\1 loop", loop)
-    assert chain == "/hop/1 301 /hop/2 302 /roses 200"
+def test_a_redirect_chain_is_listed_once_and_a_single_redirect_not_at_all(report):
+    assert report.one(".chain") == "/hop/1 301 /hop/2 302 /roses 200"
+
+
+def test_a_loop_is_listed_once(tmp_path):
+    hops = [
+        ended(f"http://a.test/{here}", "redirected", status=302, redirect_to=f"http://a.test/{there}")
+        for here, there in ("ab", "bc", "ca")
+    ]
+    report = Document(make_report(corpus_with(tmp_path, hops), 9).as_file())
+    assert re.fullmatch(r"(a.test/.) 302 a.test/. 302 a.test/. 302 \1 loop", report.one(".chain"))
 
 
 def test_missing_and_repeated_titles(report):
