@@ -5,9 +5,12 @@ import re
 import resource
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.utils.spider import DefaultSpider
 
 from webmine.errors import WebmineError
 from webmine.folder import DEFAULT_DIR, Folder
@@ -36,6 +39,7 @@ DEFAULTS = {
     "DOWNLOAD_WARNSIZE": 0,
     "DOWNLOAD_TIMEOUT": 60,
     "RESPONSE_MAX_ACTIVE_SIZE": 200 * _MB,
+    "HTTPCACHE_IGNORE_HTTP_CODES": [408, 429, 500, 502, 503, 504],
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
 }
@@ -57,6 +61,12 @@ COMPONENTS: dict[str, dict[str, Any]] = {
 
 
 class Webmine:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if crawler.spidercls is DefaultSpider:  # `scrapy shell` and `scrapy fetch`, which crawl nothing
+            raise NotConfigured
+        return cls()
+
     def update_settings(self, settings: BaseSettings) -> None:
         settings.update(DEFAULTS, priority="addon")
         contact = " ".join(settings.get("WEBMINE_CONTACT").split())

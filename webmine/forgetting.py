@@ -4,7 +4,7 @@ import time
 
 from webmine.errors import WebmineError
 from webmine.folder import Folder
-from webmine.frontier.scope import Scope, check_pattern
+from webmine.frontier.scope import Scope, check_pattern, is_regex
 from webmine.indexer import open_indexer
 from webmine.store import open_store
 from webmine.worker.rejudging import rejudge
@@ -14,7 +14,8 @@ from webmine.worker.seeding import change_scope
 def forget_pages(folder: Folder, pattern: str) -> int:
     if not pattern.strip():
         raise WebmineError("An empty pattern would match every page. Give a URL or part of one.")
-    check_pattern("forget", pattern)
+    if is_regex(pattern):
+        check_pattern("forget", pattern)
     with open_store(folder) as store:
         if store.workers() and not store.is_shared:
             raise WebmineError(

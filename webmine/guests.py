@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections import Counter
+from pathlib import Path
 from uuid import uuid4
 
 from scrapy import Request, signals
@@ -29,23 +31,28 @@ class GuestSource:
         self._seen_in_memory: set[str] = set()
         self._named: set[str] = set()
         self._warnings: set[str] = set()
-        self._is_first_start = True
+        self._job_dir = crawler.settings["JOBDIR"]
+        self._held_children: Counter[int | None] = Counter()  # by the parent's id
+        self._parents: dict[int | None, tuple[Visit, int | None]] = {}  # each with its own parent's id
         crawler.signals.connect(self._scheduled, signals.request_scheduled)
 
     def check(self, folder: Folder) -> Folder:
         """Each spider has its own state."""
         name = f"{folder.settings.get('WEBMINE_NAME', 'webmine')}:{self._spider.name}"
-        return Folder(folder.path / "spiders" / self._spider.name, {**folder.settings, "WEBMINE_NAME": name})
+        path = (
+            Path(self._job_dir, "webmine") if self._job_dir else folder.path / "spiders" / self._spider.name
+        )
+        return Folder(path, {**folder.settings, "WEBMINE_NAME": name})
 
     def join(self, worker: Worker) -> None:
         worker.on_start.append(self._start)
 
     def _start(self) -> None:
         store = self.worker.store
-        # As in any Scrapy project, a run after a finished one starts afresh.
-        if self._is_first_start and store.is_finished(float("inf")) and len(store.workers()) <= 1:
+        # As in any Scrapy project, a run after a finished one starts afresh, unless it has a JOBDIR.
+        if store.fact("run") == b"finished" and not self._job_dir:
             store.clear()
-        self._is_first_start = False
+        store.update_fact("run", lambda _: b"running")
         mark_seeded(store)
         for entry, _ in self._held.values():
             self.worker.window.hold(entry)
@@ -74,9 +81,10 @@ class GuestSource:
         try:
             entry.request = request_to_json(request, self._spider)
         except ValueError as error:
-            self._warn(request, f"stays in memory, and would not survive a crash: {error}")
+            self._warn(request, f"stays in memory, so a crash repeats the request that made it: {error}")
             if not is_unfiltered:
                 self._seen_in_memory.add(key)
+            self._held_children[request.parent_id] += 1
             self._hold(entry, request)
         else:
             entry.enqueue(self.worker.clock())
@@ -110,8 +118,25 @@ class GuestSource:
         self.worker.close(visit)
         return None
 
-    def end(self, visit: Visit) -> None:
-        visit.end("fetched")
+    def close_visit(self, visit: Visit, request: Request) -> None:
+        """A request stays pending until those that it left in memory are done, so a crash loses none."""
+        if not visit.is_aborted:
+            visit.end("fetched")
+        self._parents[request.id] = visit, request.parent_id
+        request_id: int | None = request.id
+        while request_id in self._parents and not self._held_children[request_id]:
+            del self._held_children[request_id]
+            visit, request_id = self._parents.pop(request_id)
+            self.worker.close(visit)
+            if visit.is_aborted:
+                self._seen_in_memory.discard(visit.entry.key)
+            if visit.entry.request or visit.is_aborted:
+                return
+            self._held_children[request_id] -= 1
+
+    def end_run(self, reason: str) -> None:
+        if reason == "finished":
+            self.worker.store.update_fact("run", lambda _: b"finished")
 
     def _warn(self, request: Request, message: str) -> None:
         if message not in self._warnings:

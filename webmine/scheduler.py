@@ -7,11 +7,12 @@ from typing import Self, cast
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import FeedExporter
 
 from webmine import engine
 from webmine.addon import config_of
 from webmine.closing import Alarm, PageLimit
-from webmine.errors import WebmineError
+from webmine.errors import StorageError, WebmineError
 from webmine.folder import Folder
 from webmine.guests import GuestSource
 from webmine.middlewares.robots import run_errand
@@ -61,6 +62,7 @@ class Scheduler(BaseScheduler):
             self.source = spider if isinstance(spider, CrawlSpider) else self.guests
             self.worker = Worker(open_store(self.source.check(Folder.of(settings))), config)
             self.worker.on_abandon.append(self._crawler.engine.downloader.abort)  # type: ignore[attr-defined]
+            self.worker.on_commit.append(self._flush_feeds)
             self.guests.worker = self.worker
             self.source.join(self.worker)
             self.worker.sync()
@@ -78,6 +80,8 @@ class Scheduler(BaseScheduler):
             self.flush()
             if self._is_open and not self.alarm.error:
                 try:
+                    if self.source is self.guests:
+                        self.guests.end_run(reason)
                     self.worker.leave()
                     for result, count in self.worker.ledger.results.items():
                         self._crawler.stats.set_value(f"webmine/result/{result}", count)
@@ -96,11 +100,23 @@ class Scheduler(BaseScheduler):
             except WebmineError as error:
                 self.alarm.sound(error)
 
+    def _flush_feeds(self) -> None:
+        """An item that is still in a buffer would be lost in a crash, with its request marked done."""
+        feeds = self._crawler.get_extension(FeedExporter)
+        try:
+            for slot in feeds.slots if feeds else ():
+                if slot.file and not slot.file.closed:
+                    slot.file.flush()
+        except OSError as error:
+            raise StorageError(
+                f"Cannot write the feed: {error.strerror}. Check the disk's free space."
+            ) from error
+
     def has_pending_requests(self) -> bool:
         if self.alarm.error:  # or the engine would call it finished
             return True
         return not self.worker.is_finished or bool(
-            self._scraping or self.worker.ledger or self.worker.window.hosts
+            self._scraping or self.worker.ledger or self.worker.window.hosts or self.worker.window.stranded
         )
 
     def enqueue_request(self, request: Request) -> bool:
@@ -114,7 +130,8 @@ class Scheduler(BaseScheduler):
         if self.alarm.error:
             return None
         self._close_finished()
-        while not self._is_full() and (visit := self.worker.next_visit()):
+        while self._has_room() and (visit := self.worker.next_visit()):
+            self._burst += 1
             if visit.is_errand:
                 task = self._loop.create_task(self._run_errand(visit))
                 self._tasks.add(task)
@@ -123,6 +140,8 @@ class Scheduler(BaseScheduler):
                 engine.attach(request, visit)
                 self._downloading[request] = visit
                 return request
+        if self._burst >= _BURST:
+            self._loop.call_soon(engine.wake, self._crawler)
         self._burst = 0
         self._set_timer()
         return None
@@ -130,12 +149,10 @@ class Scheduler(BaseScheduler):
     def _source_of(self, visit: Visit) -> CrawlSpider | GuestSource:
         return self.guests if visit.entry.kind == "request" else self.source
 
-    def _is_full(self) -> bool:
-        self._burst += 1
-        if self._burst > _BURST:
-            self._loop.call_soon(engine.wake, self._crawler)
-            return True
-        return self._limit is not None and self._limit.is_reached_by(len(self._downloading))
+    def _has_room(self) -> bool:
+        return self._burst < _BURST and not (
+            self._limit and self._limit.is_reached_by(len(self._downloading))
+        )
 
     async def _run_errand(self, visit: Visit) -> None:
         try:
@@ -157,15 +174,12 @@ class Scheduler(BaseScheduler):
             engine.detach(request)
             if visit.is_aborted:
                 visit.outcome = None
-            elif visit.outcome is None:
-                self._source_of(visit).end(visit)
-            self.worker.close(visit)
+            self._source_of(visit).close_visit(visit, request)
 
-    def _set_timer(self, at: float | None = None) -> None:
+    def _set_timer(self) -> None:
         now = self.worker.clock()
-        if at is None:
-            # A host that is awake and still in the heap is held back by the engine, which will ask again.
-            at = self.worker.wakes_at if self.worker.wakes_at > now else self.worker.sync_at
+        # A host that is awake and still in the heap is held back by the engine, which will ask again.
+        at = self.worker.wakes_at if self.worker.wakes_at > now else self.worker.sync_at
         if self._is_open and at < self._timer_at:
             if self._timer:
                 self._timer.cancel()

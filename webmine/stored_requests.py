@@ -1,22 +1,25 @@
 """A Scrapy request as JSON. Nothing is pickled, and no credential is written."""
 
 import json
+import re
 from base64 import b64decode, b64encode
+from enum import Enum
 from typing import Any
 
 from scrapy import Request, Spider
 from scrapy.utils.request import request_from_dict
 
-_SECRET_HEADERS = (b"Authorization", b"Proxy-Authorization", b"X-Api-Key", b"X-Auth-Token")
+_SECRET_HEADER = re.compile(rb"auth|token|secret|key|pass|session|credential", re.IGNORECASE)
+_SECRET_FIELD = re.compile(
+    rb"""(pass(word|wd|phrase|code)?|pwd|secret)(%5D|\])?["']?\s*[=:\r]""", re.IGNORECASE
+)
 
 
 def request_to_json(request: Request, spider: Spider) -> str:
     """Raises ValueError for a request that JSON would alter, or that holds a credential."""
     fields = request.to_dict(spider=spider)
-    meta, headers = fields["meta"], fields["headers"]
-    has_cookie = request.cookies or (b"Cookie" in headers and meta.get("dont_merge_cookies"))
-    has_userinfo = "@" in request.url.split("/", 3)[2] or "@" in (meta.get("proxy") or "")
-    if has_cookie or has_userinfo or "http_pass" in meta or any(name in headers for name in _SECRET_HEADERS):
+    headers = fields["headers"]
+    if _holds_credentials(request, spider):
         raise ValueError("it holds credentials, which are never stored")
     headers.pop(b"Cookie", None)  # the cookie jar sets it afresh
     fields["headers"] = {
@@ -49,9 +52,23 @@ def request_from_json(text: str, spider: Spider) -> Request:
     return request_from_dict(fields, spider=spider)
 
 
+def _holds_credentials(request: Request, spider: Spider) -> bool:
+    meta = request.meta
+    has_jar = spider.settings.getbool("COOKIES_ENABLED") and not meta.get("dont_merge_cookies")
+    return bool(
+        request.cookies
+        or (b"Cookie" in request.headers and not has_jar)
+        or any(map(_SECRET_HEADER.search, request.headers))
+        or _SECRET_FIELD.search(request.body)
+        or "http_pass" in meta
+        or "@" in request.url.split("/", 3)[2] + (meta.get("proxy") or "")
+    )
+
+
 def _is_plain(value: Any) -> bool:
     if type(value) is dict:
         return all(type(key) is str and _is_plain(item) for key, item in value.items())
     if type(value) is list:
         return all(map(_is_plain, value))
-    return value is None or type(value) in (str, int, float, bool)
+    # lxml's strings, which link extractors put in `meta`, are a subclass.
+    return value is None or (isinstance(value, str | int | float) and not isinstance(value, Enum))

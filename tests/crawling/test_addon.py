@@ -93,15 +93,42 @@ def test_every_kind_of_request_is_made_once_and_at_the_pace(web, command):
     assert "/closed" not in site.paths
 
 
-def test_a_killed_spider_resumes_without_losing_a_request(web, command):
-    site = web.host(tree(150), delay=0.1)
-    source = spider("""
+@pytest.mark.parametrize("baggage", ["'stored'", "('held', 'in memory')"])
+def test_a_killed_spider_resumes_without_losing_a_request_or_an_item(web, command, tmp_path, baggage):
+    site = web.host(tree(100), delay=0.1)
+    source = spider(f"""
         def parse(self, response):
-            yield from response.follow_all(css="a")
-    """)
-    with subprocess.Popen(command(source, site), cwd="/", stderr=subprocess.DEVNULL) as process:
+            yield {{"url": response.url}}
+            for link in scrapy.linkextractors.LinkExtractor().extract_links(response):
+                yield scrapy.Request(link.url, meta={{"text": link.text, "baggage": {baggage}}})
+    """).replace("import scrapy", "import scrapy.linkextractors")
+    feed = tmp_path / "items.jsonl"
+    with subprocess.Popen(
+        [*command(source, site), "-O", feed], cwd="/", stderr=subprocess.DEVNULL
+    ) as process:
         wait_until(lambda: len(site.paths) > 60)
         process.kill()
-    run(command(source, site))
-    assert set(site.paths) == set(site.pages)
-    assert len(site.paths) < 200
+    items, log = run(command(source, site))
+    items += map(json.loads, feed.read_text().splitlines())
+    assert {item["url"] for item in items} == set(map(site.url, site.pages))
+    assert "held" in baggage or ("stays in memory" not in log and len(site.paths) < 145)
+
+
+def test_a_login_is_never_stored_and_does_not_wait_on_a_resting_host(web, command, tmp_path):
+    site = web.host({"/": page("home"), "/login": Reply(status=429, headers={"Retry-After": "3600"})})
+    source = spider("""
+        def parse(self, response):
+            yield response.follow("/login", method="POST", body="user=me&password=hunter2", errback=self.refused)
+
+        def refused(self, failure):
+            yield {"error": str(failure.value)}
+    """)
+    [item], _ = run(command(source, site))
+    assert "Retry-After" in item["error"]
+    stored = b"".join(file.read_bytes() for file in (tmp_path / "data").rglob("*.sqlite*"))
+    assert b"/login" not in stored
+
+
+def test_the_shell_works_in_the_project(web):
+    shell = [sys.executable, "-m", "scrapy", "shell", web.host(tree(1)).url(), "-c", "response.status"]
+    assert subprocess.run(shell, cwd=ROOT, capture_output=True, text=True, timeout=60).stdout.strip() == "200"

@@ -61,9 +61,9 @@ def test_changed_filters_judge_known_urls_again_without_fetching_them_twice(web,
 
 
 def test_a_seeds_redirect_moves_the_scope(web, crawl):
-    new = web.host(tree(4))
-    old = web.host({"/": redirect(new.url(), 301)})
-    crawl(old.origin.removeprefix("http://"), WEBMINE_PRIVATE_HOSTS="127.0.0.0/8")
+    new = web.host(tree(4), address="127.0.0.1")
+    old = web.host({path: redirect(new.url(path), 301) for path in ("/", "/robots.txt")}, address="127.0.0.1")
+    crawl(old.origin.removeprefix("http://"))
     assert crawl.states == {"indexed": 4, "redirected": 1}
 
 

@@ -69,12 +69,13 @@ def test_no_link_redirect_or_name_leads_to_a_private_address_that_the_user_did_n
         },
         address="127.0.0.1",
     )
-    moved = web.host({"/": redirect(inner.url("/seed")), "/robots.txt": redirect(inner.url("/robots.txt"))})
+    moved = web.host({"/": redirect(inner.url("/seed"))})
+    ruled = web.host(tree(1) | {"/robots.txt": redirect(inner.url("/robots.txt"))})
     with name_server({"inner.test": "127.0.0.1", "named.test": "127.0.0.1"}) as (server, _):
-        crawl(f"http://named.test:{site.port}/", moved, scope="web", WEBMINE_DNS_SERVERS=server)
-    assert inner.log == []
+        crawl(f"http://named.test:{site.port}/", moved, ruled, scope="web", WEBMINE_DNS_SERVERS=server)
+    assert inner.log == ruled.paths == []
     assert crawl.states["indexed"] == 1
-    for url in [*by_name, *map(inner.url, ("/hop", "/refresh", "/seed"))]:
+    for url in [*by_name, ruled.url(), *map(inner.url, ("/hop", "/refresh", "/seed"))]:
         assert "private address" in crawl.why(url).reason
 
 
@@ -90,7 +91,7 @@ def test_the_address_that_was_checked_is_the_one_connected_to(web, crawl):
 
 
 def test_a_dead_name_costs_the_other_hosts_nothing(web, crawl):
-    site = web.host(tree(20))
+    site = web.host(tree(20), delay=0.1)
     with name_server({"sick.test": SERVER_FAILURE}) as (server, _):
         seeds = "http://sick.test/", "http://none.test/", site
         crawl(*seeds, WEBMINE_DNS_SERVERS=server, CONCURRENT_REQUESTS=1, CLOSESPIDER_ITEMCOUNT=20)

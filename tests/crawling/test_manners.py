@@ -9,6 +9,7 @@ from email.utils import formatdate
 import trustme
 from aiohttp import web as aioweb
 
+from tests.name_server import name_server
 from tests.sites import Reply, in_turn, page, redirect, tree
 
 
@@ -128,7 +129,7 @@ def test_credentials_go_only_to_their_own_host_and_are_never_written(web, crawl)
         WEBMINE_CREDENTIALS=json.dumps(
             {token.url(): {"X-Token": "tokensecret", "Cookie": "login=loginsecret"}}
         ),
-        DEFAULT_REQUEST_HEADERS=json.dumps({"X-Api-Key": "keysecret"}),
+        DEFAULT_REQUEST_HEADERS=json.dumps({"Private-Pin": "keysecret"}),
         HTTPAUTH_USER="me",
         HTTPAUTH_PASS="stocksecret",
         HTTPAUTH_DOMAIN="wiki.example",
@@ -137,11 +138,11 @@ def test_credentials_go_only_to_their_own_host_and_are_never_written(web, crawl)
     encoded = base64.b64encode(b"me:basicsecret").decode()
     assert {hit.headers["Authorization"] for hit in basic.log} == {f"Basic {encoded}"}
     last = next(hit.headers for hit in token.log if hit.path == "/2")
-    assert (last["X-Token"], last["X-Api-Key"]) == ("tokensecret", "keysecret")
+    assert (last["X-Token"], last["Private-Pin"]) == ("tokensecret", "keysecret")
     assert last["Cookie"] == "login=loginsecret; id=cookiesecret"
     assert other.paths == ["/"]
     assert not any(
-        {"Authorization", "X-Token", "X-Api-Key", "Cookie"} & hit.headers.keys() for hit in other.log
+        {"Authorization", "X-Token", "Private-Pin", "Cookie"} & hit.headers.keys() for hit in other.log
     )
     written = (
         b"".join(file.read_bytes() for file in crawl.path.rglob("*") if file.is_file()) + crawl.log.encode()
@@ -178,3 +179,41 @@ def test_a_proxy_carries_the_crawl_but_not_to_a_private_address(web, crawl, monk
     assert "private address" in crawl.why(unnamed.url()).reason
     assert named.log == unnamed.log == []
     assert {hit.headers["Host"] for hit in proxy.log} == {named.origin.removeprefix("http://")}
+
+
+def test_mending_the_cause_and_running_again_finishes_the_crawl(web, crawl):
+    def members_only(html):
+        return lambda request: html if "Authorization" in request.headers else Reply(status=401)
+
+    site = web.host({path: members_only(html) for path, html in tree(12).items()}, address="127.0.0.1")
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
+    names, seed = {"wiki.test": "127.0.0.1"}, f"http://me:secret@wiki.test:{site.port}/"
+    with name_server(names) as (server, _):
+        crawl.settings |= {"WEBMINE_DNS_SERVERS": server, "WEBMINE_PATIENCE": 3}
+        crawl(seed)
+        del site.pages["/robots.txt"]
+        assert crawl(seed, CLOSESPIDER_PAGECOUNT=2).states["indexed"] == 2
+        assert "Give them again" in crawl().log
+        del names["wiki.test"]
+        assert "DNS look-up" in crawl(seed).log
+        names["wiki.test"] = "127.0.0.1"
+        assert crawl(seed).states == {"indexed": 12}
+
+
+def test_a_cookie_gate_is_passed_again_after_a_restart(web, crawl):
+    def gated(html):
+        def reply(request):
+            return (
+                html
+                if "in" in request.cookies
+                else redirect("/gate", **{"Set-Cookie": f"to={request.path}; Path=/"})
+            )
+
+        return reply
+
+    def gate(request):
+        return Reply("{}", 302, {"Location": request.cookies["to"], "Set-Cookie": "in=1"}, "application/json")
+
+    site = web.host({path: gated(html) for path, html in tree(12).items()} | {"/gate": gate})
+    crawl(site, CLOSESPIDER_PAGECOUNT=4, DOWNLOAD_DELAY=0.3)
+    assert crawl(site, DOWNLOAD_DELAY=0.3).states == {"indexed": 12, "redirected": 1}, site.paths

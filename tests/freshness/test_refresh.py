@@ -15,7 +15,7 @@ def test_a_refresh_straight_after_a_crawl_sends_no_request(web, crawl):
     site = web.host(tree(5) | {"/p/4": redirect("/p/1"), "/p/3": Reply(status=404)})
     crawl(site)
     site.log.clear()
-    assert "nothing was due" in crawl.webmine("refresh").stderr
+    assert "nothing was fetched" in crawl.webmine("refresh").stderr
     assert site.log == []
 
 

@@ -55,3 +55,8 @@ def test_the_slower_of_crawl_delay_and_request_rate_is_the_delay():
 def test_rules_are_fresh_for_a_day():
     assert rules("").is_fresh(86399)
     assert not rules("").is_fresh(86400)
+
+
+def test_figures_count_however_they_are_spelled():
+    found = rules("User-agent: *\nCrawl-delay: 10s\nVisit-time: 06:00-24:00")
+    assert (found.crawl_delay, str(found.hours)) == (10, "06:00-00:00 UTC")

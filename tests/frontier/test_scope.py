@@ -1,7 +1,7 @@
 import pytest
 
 from webmine.errors import WebmineError
-from webmine.frontier.scope import Rule, Scope
+from webmine.frontier.scope import Rule, Scope, matches
 
 
 def scope_of(seed, **rule):
@@ -16,6 +16,7 @@ def scope_of(seed, **rule):
         ("prefix", "https://example.com/docs/", "https://example.com/docs", "https://example.com/docs2/"),
         ("prefix", "https://example.com/docs", "https://example.com/docs/a", "https://example.com/blog"),
         ("prefix", "https://example.com/3/index.html", "https://example.com/3/a", "https://example.com/2/"),
+        ("prefix", "https://example.com/3.12", "https://example.com/3.12/a", "https://example.com/3.11/"),
         ("domain", "https://www.example.co.uk/", "https://b.example.co.uk/", "https://other.co.uk/"),
         ("domain", "https://one.github.io/", "https://one.github.io/a", "https://two.github.io/"),
     ],
@@ -64,3 +65,24 @@ def test_a_seed_lends_its_leave_to_be_private_only_to_its_own_site(target, host,
 def test_a_broken_pattern_is_named():
     with pytest.raises(WebmineError, match=r"deny pattern \*\.pdf"):
         Rule(deny="*.pdf").check()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "inside", "outside"),
+    [
+        ("http://h/p/1", "http://h/p/1/notes", "http://h/p/10"),
+        ("http://h/p/3?b=1&a=2#top", "http://h/p/3?a=2&b=1", "http://h/p/3"),
+        ("http://h/c++(old", "http://h/c++(old", "http://h/c"),
+        ("/p/3?", "http://h/p/3?x", "http://h/p/4"),
+        (r"/p/\d+$", "http://h/p/33", "http://h/p/3x"),
+        ("http://h/hr/.*", "http://h/hr/pay", "http://h/pay"),
+    ],
+)
+def test_a_pattern_to_forget_takes_no_more_than_was_meant(pattern, inside, outside):
+    assert matches(pattern, inside)
+    assert not matches(pattern, outside)
+
+
+def test_sitemaps_are_read_outside_a_prefix_but_not_under_a_depth_limit():
+    assert not scope_of("http://h/docs/", reach="prefix").refusal("http://h/sitemap.xml", 0, filtered=False)
+    assert "depth" in scope_of("http://h/", depth=1).refusal("http://h/sitemap.xml", 0, filtered=False)

@@ -148,3 +148,27 @@ def test_depth_is_the_shortest_way_even_when_that_way_is_slow(tmp_path):
     )
     world.run(depth=3)
     assert sorted(world.paths("a.example")) == sorted(links)
+
+
+def test_a_run_of_broken_pages_does_not_stall_a_sound_site(tmp_path):
+    broken = dict.fromkeys((f"/broken/{number}" for number in range(12)), answer_with("", 500))
+    pages = {"/": page("home", *broken, "/good"), "/good": page("good"), **broken}
+    world = Simulation(tmp_path, {"a.example": pages.get})
+    world.run()
+    assert world.entry("http://a.example/good").state == "fetched"
+    assert {world.entry(f"http://a.example{path}").state for path in broken} == {"failed"}
+
+
+def test_a_host_that_fails_as_a_whole_is_left_alone_with_its_urls_pending(tmp_path):
+    home = in_turn(page("home", *(f"/{number}" for number in range(50))), answer_with("", 500))
+    world = Simulation(tmp_path, {"a.example": lambda path: None if "." in path else home(None)})
+    world.run()
+    assert len(world.paths("a.example")) == 8
+    assert sum(entry.pending for entry in world.entries()) == 50
+
+
+def test_a_seed_that_was_a_known_page_starts_its_own_depth(tmp_path):
+    world = Simulation(tmp_path, {"a.example": tree(13).get})
+    world.run(depth=1)
+    world.run(["http://a.example/p/1"], depth=1)
+    assert set(world.paths("a.example")) == {"/", *(f"/p/{number}" for number in range(1, 7))}

@@ -42,6 +42,16 @@ def facets(path):
     return page("Shop", *links, text=" ".join([*chosen.values(), *(prose(it, 12) for it in products)]))
 
 
+def stamped_calendar(path):
+    return bare_calendar(path) + f"<p>Request {uuid.UUID(int=random.Random(path).getrandbits(128))}"
+
+
+def facets_in_the_path(path):
+    words = {"red", "blue", "large", "small", "cotton", "wool", "new", "sale", "men", "women", "kids", "warm"}
+    chosen = set(path.split("/")) & words
+    return page("Shop", *("/cal/" + "/".join(sorted(chosen | {word})) for word in words), text=BLURB)
+
+
 def growing_path(path):
     return page(path, "more/")
 
@@ -53,6 +63,8 @@ def growing_path(path):
         ("/cal/2026/1", month_grid, 70),
         ("/cala?visit=1", unknown_session, 45),
         ("/cal", facets, 500),  # of 7,776; all that the first, fresh listings link to is fetched
+        ("/cal?m=1", stamped_calendar, 30),
+        ("/cal", facets_in_the_path, 230),
         ("/cal/", growing_path, 5),
     ],
 )
@@ -115,3 +127,18 @@ def test_a_mirror_on_another_host_is_no_trap(tmp_path):
     world = Simulation(tmp_path, dict.fromkeys(("a.example", "b.example"), tree(120).get))
     world.run()
     assert len(world.paths("a.example")) == len(world.paths("b.example")) == 120
+
+
+@pytest.mark.parametrize("pace", ["polite", "owner"])
+@pytest.mark.parametrize("item", ["/photo/{}", "/list?photo={}"])
+@pytest.mark.parametrize("label", ['<img src="thumb">', "Issue {}"])
+def test_a_listing_with_no_words_of_its_own_lives_on_the_pages_that_it_leads_to(tmp_path, pace, item, label):
+    pages = {"/": page("home", "/list?page=0")} | {item.format(number): page(number) for number in range(300)}
+    for at in range(60):
+        links = (
+            f'<a href="{item}">{label}</a> '.format(number, number) for number in range(5 * at, 5 * at + 5)
+        )
+        pages[f"/list?page={at}"] = f'<a href="/list?page={min(at + 1, 59)}">Next</a> {"".join(links)}'
+    world = Simulation(tmp_path, {"a.example": pages.get}, pace)
+    world.run()
+    assert sorted(world.paths("a.example")) == sorted(pages)

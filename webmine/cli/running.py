@@ -68,7 +68,7 @@ class _Watch:
 
 
 def _summarise(folder: Folder, result: CrawlResult, seconds: float) -> None:
-    visits = ", ".join(f"{count:,} {name}" for name, count in result.results.items()) or "nothing was due"
+    visits = ", ".join(f"{count:,} {name}" for name, count in result.results.items()) or "nothing was fetched"
     tell(f"In {seconds:.1f} s: {visits}.")
     for note in result.notes:
         tell(note)

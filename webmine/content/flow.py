@@ -146,7 +146,10 @@ class Flow:
             holder = holder.parent
 
     def _meta(self, node: LexborNode) -> None:
-        self._declarations.add_meta(node.attributes)
+        attributes = node.attributes
+        # A refresh there sends away only those without scripts; the page itself is what a browser shows.
+        if not ("http-equiv" in attributes and node.parent and node.parent.tag == "noscript"):
+            self._declarations.add_meta(attributes)
 
     def _relation(self, node: LexborNode) -> None:
         self._declarations.add_link(node.attributes)

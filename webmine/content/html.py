@@ -18,7 +18,8 @@ _LONGEST_TITLE = 1000
 _PLACEHOLDER_LENGTH = 200
 _EMPTY_TAG = re.compile(r"<([a-zA-Z][\w:-]*+)([^<>]*+)(?<=/)>")
 _PLACEHOLDER = re.compile(
-    r"\b(enable|requires?|needs?|turn on|without)\b.*javascript|javascript.*(required|[ns]abled)|\Aloading\W*\Z",
+    r"\b(enable|requires?|needs?|turn on|without)\b.*javascript|javascript.*(required|[ns]abled)"
+    r"|\Aloading\W*\Z",
     re.IGNORECASE,
 )
 

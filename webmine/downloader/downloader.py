@@ -20,9 +20,10 @@ from webmine.downloader.failures import RefusedError, failure_of
 from webmine.downloader.handler import vetted
 from webmine.frontier.addresses import Intranet, is_private
 from webmine.frontier.pace import Contact, retry_after
+from webmine.frontier.scope import is_same_site
 from webmine.middlewares.robots import check_rules
 from webmine.scheduler import scheduler_of
-from webmine.urls import split_host
+from webmine.urls import host_of, split_host
 from webmine.worker.answers import is_struggling, status_reason
 from webmine.worker.visit import Visit
 
@@ -98,8 +99,14 @@ class Downloader(downloader.Downloader):
 
     async def _download_visit(self, request: Request, visit: Visit) -> Response:
         worker = scheduler_of(self.crawler).worker
+        if visit.refusal:
+            raise RefusedError(*visit.refusal)
         async with self._aside():
-            address = await self._vet(request, visit)
+            try:
+                address = await self._vet(request, visit)
+            except NameLookupError as error:
+                worker.hang_up(visit, Contact(worker.clock(), worker.clock(), str(error)))
+                raise CannotResolveHostError(str(error)) from None
             gate = self._gate(address, worker.config.pace.per_address)
             await gate.acquire()
         try:
@@ -124,24 +131,26 @@ class Downloader(downloader.Downloader):
     async def _vet(self, request: Request, visit: Visit) -> str:
         """Choose the addresses that the connection may go to, and give the target's first."""
         name, proxy = split_host(visit.host.name)[0], request.meta.get("proxy")
-        is_named = scheduler_of(self.crawler).source.names(visit.host.name)
-        try:
-            # Behind a proxy, a name that the user gave need not resolve here.
-            found = [name] if proxy and is_named else await self._resolver.addresses(name)
-            usable = [it for it in found if is_named or not is_private(it) or self._intranet.holds(name, it)]
-            if not usable or (proxy and usable != found):  # a proxy may choose any of them
-                raise RefusedError(
-                    "private",
-                    f"{visit.host.name} is a private address, and was not named as a seed."
-                    " WEBMINE_PRIVATE_HOSTS can let it in.",
-                )
-            if proxy:
-                proxy_name = urlsplit(proxy if "//" in proxy else f"//{proxy}").hostname or ""
-                vetted.set((proxy_name, await self._resolver.addresses(proxy_name)))
-            else:
-                vetted.set((name, usable))
-        except NameLookupError as error:
-            raise CannotResolveHostError(str(error)) from None
+        # A named site's robots.txt may lead to its www form before any page has.
+        origin = visit.entry.via[0] if visit.is_errand and visit.entry.via else visit.entry.url
+        names = scheduler_of(self.crawler).source.names
+        is_named = names(visit.host.name) or (
+            names(host_of(origin)) and is_same_site(origin, visit.entry.url)
+        )
+        # Behind a proxy, a name that the user gave need not resolve here.
+        found = [name] if proxy and is_named else await self._resolver.addresses(name)
+        usable = [it for it in found if is_named or not is_private(it) or self._intranet.holds(name, it)]
+        if not usable or (proxy and usable != found):  # a proxy may choose any of them
+            raise RefusedError(
+                "private",
+                f"{visit.host.name} is a private address, and was not named as a seed."
+                " WEBMINE_PRIVATE_HOSTS can let it in.",
+            )
+        if proxy:
+            proxy_name = urlsplit(proxy if "//" in proxy else f"//{proxy}").hostname or ""
+            vetted.set((proxy_name, await self._resolver.addresses(proxy_name)))
+        else:
+            vetted.set((name, usable))
         return min(usable)
 
     async def _contact(self, request: Request, visit: Visit) -> Response:

@@ -30,9 +30,9 @@ def failure_of(error: BaseException, attempts: int) -> Failure:
     if isinstance(error, RefusedError):
         return Failure(error.cause, str(error))
     if isinstance(error, exceptions.CannotResolveHostError):
-        return Failure("dns", detail)
+        return Failure("dns", detail, attempts)
     if isinstance(origin, ssl.SSLError):
-        return Failure("tls", f"The TLS connection or its certificate cannot be trusted: {detail}")
+        return Failure("tls", f"The TLS connection or its certificate cannot be trusted: {detail}", attempts)
     if isinstance(error, exceptions.DownloadConnectionRefusedError):
         return Failure("refused", f"No connection could be made: {detail}", attempts)
     if isinstance(error, exceptions.DownloadTimeoutError):

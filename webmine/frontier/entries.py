@@ -82,6 +82,7 @@ class HostRecord(Struct, omit_defaults=True):
     errors: int = 0
     last_error: str = ""
     robots: str = ""  # in a few words, for people
+    has_credentials: bool = False  # only that some were given
     barren_runs: dict[str, int] = {}  # by URL shape
     notes: dict[str, float] = {}  # for the revisit schedule
 

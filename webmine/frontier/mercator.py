@@ -54,6 +54,7 @@ class Host:
         self.errands: deque[Entry] = deque()  # robots.txt and the like, which go before any page
         self.awaits_robots = False
         self.unreachable: tuple[str, str] | None = None  # the cause and the reason
+        self.sound_url = ""  # a page that worked
         self.connections = 0
         self.is_in_heap = False
         self.has_more = True  # the store may have URLs that are not here

@@ -26,6 +26,16 @@ def robots_text(body: bytes) -> str:
     return b"\n".join(_BYTE_ORDER_MARK.sub(b"", body).splitlines()).decode(errors="replace")
 
 
+def _in_plain_figures(text: str) -> str:
+    """Protego ignores `Crawl-delay: 10s` and `Visit-time: 06:00-24:00`."""
+    text = re.sub(r"(?im)^([ \t]*crawl-delay[ \t:]+[0-9.]+)[ \t]*s.*$", r"\1", text)
+    return re.sub(
+        r"(?im)^([ \t]*visit-time[ \t:]+)(\d\d?):?(\d\d)[ \t-]+(\d\d?):?(\d\d).*$",
+        lambda line: f"{line[1]}{int(line[2]) % 24}{line[3]}-{int(line[4]) % 24}{line[5]}",
+        text,
+    )
+
+
 def _by_whole_name(text: str, agent: str) -> str:
     """Protego would give us the group for `web`, and not the one for `webmine/1.0`."""
     token = re.split(r"[^\w-]", agent.lower())[0]
@@ -35,7 +45,7 @@ def _by_whole_name(text: str, agent: str) -> str:
 class RobotsRules:
     def __init__(self, record: RobotsRecord, agent: str) -> None:
         self.record = record
-        self._rules = Protego.parse(_by_whole_name(record.text, agent))
+        self._rules = Protego.parse(_by_whole_name(_in_plain_figures(record.text), agent))
         self._signals = signals_in_robots(record.text, agent)
         self._tdmrep = TdmRep(record.tdmrep.encode()) if record.tdmrep else None
         rate, window = self._rules.request_rate(_US), self._rules.visit_time(_US)

@@ -8,7 +8,7 @@ from typing import Self
 from msgspec import Struct, json, structs
 
 from webmine.errors import WebmineError
-from webmine.urls import domain_of, host_of, path_of, site_of, split_host
+from webmine.urls import domain_of, host_of, is_address, key_of, path_of, resolve, site_of, split_host
 
 REACHES = ("host", "prefix", "domain", "web")
 
@@ -46,9 +46,19 @@ def check_pattern(name: str, pattern: str) -> None:
         ) from None
 
 
+def is_regex(pattern: str) -> bool:
+    """URLs are full of `?`, `.`, `+` and `(`, so those alone do not make a regular expression."""
+    return bool(re.search(r"[*\\^$|\[]|\.\+", pattern))
+
+
 def matches(pattern: str, url: str) -> bool:
-    """As a regular expression or as plain text, so that a pasted URL with a `?` in it works."""
-    return pattern in url or re.search(pattern, url) is not None
+    """A whole URL means that page and what lies below it; other plain text may be anywhere in the URL."""
+    if is_regex(pattern) and re.search(pattern, url):
+        return True
+    if whole := resolve(pattern):
+        key, wanted = key_of(url), key_of(whole)
+        return key == wanted or key.startswith((f"{wanted.removesuffix('/')}/", f"{wanted}?"))
+    return pattern in url
 
 
 class _Stored(Struct):
@@ -79,16 +89,18 @@ class Scope:
         return json.encode(_Stored(self.seeds, self.forgotten))
 
     def refusal(self, url: str, depth: int, *, filtered: bool = True) -> str:
-        """Why the URL is left out, or "" if it is in."""
+        """Why the URL is left out, or "" if it is in. Sitemaps and feeds are not `filtered` as pages are."""
         if self.forgotten and (forgotten := self.forgets(url)):
             return forgotten
         refusal = "It is outside the crawl's scope."
         for reach in self._reaches:
             for prefix, rule in self._areas.get((reach, _place(url, reach)), ()):
-                if not prefix or f"{path_of(url)}/".startswith(prefix) or not filtered:
-                    refusal = rule.refusal(url, depth, url in self.seeds) if filtered else ""
-                    if not refusal:
-                        return ""
+                if not filtered:
+                    refusal = "" if rule.depth is None else "Sitemaps are not read under a depth limit."
+                elif not prefix or f"{path_of(url)}/".startswith(prefix):
+                    refusal = rule.refusal(url, depth, url in self.seeds)
+                if not refusal:
+                    return ""
         return refusal
 
     def forgets(self, url: str) -> str:
@@ -133,7 +145,7 @@ class Scope:
     def _moved(self, seed: str, target: str) -> Rule:
         """A seed's rule goes where the seed leads. Its leave to be private goes only to the same site."""
         rule = self.seeds[seed]
-        return structs.replace(rule, named=rule.named and _is_same_site(seed, target), moved_from=seed)
+        return structs.replace(rule, named=rule.named and is_same_site(seed, target), moved_from=seed)
 
 
 def _place(url: str, reach: str) -> str:
@@ -144,7 +156,7 @@ def _area(seed: str, reach: str) -> tuple[str, str, str]:
     prefix = ""
     if reach == "prefix":
         folder, _, last = path_of(seed).partition("?")[0].rpartition("/")
-        prefix = f"{folder}/" if "." in last or not last else f"{folder}/{last}/"
+        prefix = f"{folder}/" if not last or re.search(r"\.[a-zA-Z]\w{1,4}$", last) else f"{folder}/{last}/"
     return reach, _place(seed, reach), prefix
 
 
@@ -152,7 +164,10 @@ def _spellings(seed: str) -> set[str]:
     return {host_of(f"{scheme}://{site_of(seed)}/") for scheme in ("http", "https")}
 
 
-def _is_same_site(seed: str, target: str) -> bool:
-    (name, port), (new_name, new_port) = split_host(host_of(seed)), split_host(host_of(target))
-    is_upgrade = seed.startswith("http:") and target.startswith("https:")
-    return name.removeprefix("www.") == new_name.removeprefix("www.") and (port == new_port or is_upgrade)
+def is_same_site(url: str, target: str) -> bool:
+    """The https or www form of a site; or, where the machine itself was named, another of its ports."""
+    (name, port), (new_name, new_port) = split_host(host_of(url)), split_host(host_of(target))
+    may_move = (
+        (url.startswith("http:") and target.startswith("https:")) or is_address(name) or name == "localhost"
+    )
+    return name.removeprefix("www.") == new_name.removeprefix("www.") and (port == new_port or may_move)

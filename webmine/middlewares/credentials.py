@@ -11,11 +11,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from w3lib.http import basic_auth_header
 
+from webmine import engine
 from webmine.errors import WebmineError
 from webmine.urls import host_of, site_of, typed_url
 
 Credentials = dict[str, dict[str, str]]  # headers by origin
-_SECRET_HEADERS = ("Authorization", "Cookie", "X-Api-Key", "X-Auth-Token")
+_HARMLESS = ("Accept", "User-Agent", "From", "Referer", "Cache-Control", "Pragma", "Dnt", "Sec-", "Upgrade-")
 
 
 def credentials_of(settings: Mapping[str, Any], typed_seeds: Iterable[str]) -> Credentials:
@@ -49,10 +50,15 @@ def _grant(credentials: Credentials, site: str, headers: dict[str, str]) -> None
 
 
 class CredentialsMiddleware:
+    """Any default header but a harmless one may be a credential, so it goes only to hosts that were named."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
+        defaults = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")
         self._defaults = {
-            name.title(): value for name, value in crawler.settings.getdict("DEFAULT_REQUEST_HEADERS").items()
+            name.title(): str(value)
+            for name, value in defaults.items()
+            if value is not None and not name.title().startswith(_HARMLESS)
         }
 
     @classmethod
@@ -60,17 +66,19 @@ class CredentialsMiddleware:
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
-        spider = cast(Any, self._crawler.spider)
-        headers = request.headers
+        spider, headers = cast(Any, self._crawler.spider), request.headers
+        for name, value in self._defaults.items():
+            if headers.get(name) == value.encode():
+                del headers[name]
         own = spider.credentials.get(request.url[: request.url.index("/", 8)], {})
-        # Scrapy's own settings would send these to every host. The cookie jar has replaced its Cookie by now.
         if spider.names(host_of(request.url)):
-            own = {name: self._defaults[name] for name in _SECRET_HEADERS if self._defaults.get(name)} | own
+            own = self._defaults | own
         else:
-            for name in _SECRET_HEADERS:
-                if name != "Cookie" or headers.get(name) == str(self._defaults.get(name)).encode():
-                    headers.pop(name, None)
+            headers.pop("Authorization", None)  # HTTPAUTH_DOMAIN can be every domain
         for name, value in own.items():
             from_jar = headers.get(name) if name.title() == "Cookie" else None
-            is_new = from_jar and from_jar.decode("latin-1") != value
-            headers[name] = b"%s; %s" % (value.encode(), from_jar) if from_jar and is_new else value
+            headers[name] = b"%s; %s" % (value.encode(), from_jar) if from_jar else value
+        if visit := engine.visit_of(request):
+            has_some = bool(own) or "Authorization" in headers
+            visit.host.record.has_credentials |= has_some
+            visit.lacks_credentials = visit.host.record.has_credentials and not has_some

@@ -43,15 +43,13 @@ class RobotsMiddleware:
 
 
 def check_rules(visit: Visit) -> None:
-    if visit.host.unreachable:
-        raise RefusedError(*visit.host.unreachable)
     if visit.host.robots and not visit.host.robots.allows(visit.entry.url):
         raise RefusedError("robots", "The site's robots.txt disallows it.")
 
 
 async def run_errand(crawler: Crawler, visit: Visit) -> Answer | Failure:
     """One hop, through the downloader and its middlewares. The frontier paces redirects and retries."""
-    meta = dict.fromkeys(("dont_redirect", "dont_retry", "allow_offsite", "verbatim_url"), True)
+    meta = dict.fromkeys(("dont_redirect", "dont_retry", "dont_cache", "allow_offsite", "verbatim_url"), True)
     request = Request(visit.entry.url, NO_CALLBACK, headers={"Accept": "*/*"}, meta={**meta, _RECEIVED: 0})
     engine.attach(request, visit)
     try:

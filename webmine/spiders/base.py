@@ -20,11 +20,12 @@ from webmine.folder import Folder
 from webmine.middlewares.credentials import Credentials, credentials_of
 from webmine.records import Fingerprint, Page
 from webmine.standing import iso_time
-from webmine.worker.answers import Answer, settle_by_status, validators
+from webmine.worker.answers import UNREACHABLE, Answer, settle_by_status, validators
 from webmine.worker.documents import link_priority, read_body, refuse_type
 from webmine.worker.visit import Lead, Visit
 from webmine.worker.worker import Worker
 
+_SMALL_BYTES = 16 * 1024
 # Documents that can take seconds are read beside the event loop, which has commits and leases to keep up.
 _SLOW_BYTES = 4 * 2**20
 _slow_lane = ThreadPoolExecutor(1)  # one, as PDFium is not thread-safe
@@ -115,9 +116,10 @@ class CrawlSpider(Spider):
             errback=self.failed,
         )
 
-    def end(self, visit: Visit) -> None:
-        """For a visit that nothing else ended."""
-        visit.end("failed", "error", "A middleware or pipeline lost it; the crawl's log says more.")
+    def close_visit(self, visit: Visit, request: Request) -> None:
+        if visit.outcome is None and not visit.is_aborted:
+            visit.end("failed", "error", "A middleware or pipeline lost it; the crawl's log says more.")
+        self.worker.close(visit)
 
     # Scrapy's callbacks
 
@@ -128,7 +130,9 @@ class CrawlSpider(Spider):
     def decline_useless_body(self, headers: Headers, body_length: int | None, request: Request) -> None:
         visit = engine.visit_of(request)
         content_type = (headers.get("Content-Type") or b"").decode("latin-1")
-        if visit and not visit.is_errand and body_length != 0 and refuse_type(visit, content_type):
+        # A redirect may set a cookie, and a small body costs less than a new connection.
+        is_harmless = "Location" in headers or (body_length is not None and body_length <= _SMALL_BYTES)
+        if visit and not visit.is_errand and not is_harmless and refuse_type(visit, content_type):
             raise StopDownload
 
     async def parse(self, response: Response) -> list[PageItem]:
@@ -171,6 +175,8 @@ class CrawlSpider(Spider):
         why = failure_of(error, self.worker.config.attempts)
         if why.cause in ("robots", "private") or (isinstance(error, IgnoreRequest) and why.cause == "error"):
             visit.end("excluded", why.cause, why.reason)
+        elif why.cause in UNREACHABLE and visit.host.robots:
+            visit.repeat(why.cause, why.reason)
         else:
             visit.stumble(why.cause, why.reason, why.attempts)
 

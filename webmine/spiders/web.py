@@ -5,24 +5,17 @@ import re
 from pathlib import Path
 from typing import Any
 
-from w3lib.encoding import html_to_unicode
-
 from webmine.errors import WebmineError
 from webmine.folder import Folder
 from webmine.frontier.scope import Rule
 from webmine.middlewares.credentials import credentials_of
+from webmine.seeds import read_seeds, seed_url, split_seeds
 from webmine.spiders.base import CrawlSpider
 from webmine.urls import typed_url
 from webmine.worker.seeding import change_scope, sow
 from webmine.worker.worker import Worker
 
 logger = logging.getLogger(__name__)
-
-# A comma also occurs inside URLs, so after a path it separates only if an address follows.
-_SEED = re.compile(
-    r"[^\s,/?]+(?://[^\s,/?]*)?(?:[/?](?:(?!,(?:\s|$|https?://|[\w-]+(?:\.[\w-]+)+(?::\d+)?/))\S)*)?"
-)
-_SEED_LINE = re.compile(r"""[\s"']*([^\s"'#,;][^\s"]*)""")
 
 
 class WebSpider(CrawlSpider):
@@ -36,9 +29,9 @@ class WebSpider(CrawlSpider):
     depth: str | int | None = None
 
     def check(self, folder: Folder) -> Folder:
-        typed = _SEED.findall(self.seeds) if isinstance(self.seeds, str) else list(self.seeds)
-        typed += _read_seeds(Path(self.seeds_file)) if self.seeds_file else []
-        self._seeds = [_seed_url(text) for text in typed]
+        typed = split_seeds(self.seeds if isinstance(self.seeds, str) else " ".join(self.seeds))
+        typed += read_seeds(Path(self.seeds_file)) if self.seeds_file else []
+        self._seeds = [seed_url(text) for text in typed]
         self._filters = self._given_filters()
         self._rule = Rule(**self._filters)
         self._rule.check()
@@ -72,7 +65,9 @@ class WebSpider(CrawlSpider):
         """With seeds, the arguments are their whole rule. Without, they change the rules that are stored."""
         store = self.worker.store
         if self._seeds:
-            sow(store, self._seeds, self._rule, self.worker.clock())
+            now = self.worker.clock()
+            if any(seed.cause == "robots" for seed in sow(store, self._seeds, self._rule, now)):
+                self.worker.robots_since = now  # the site's owner may have opened it since
         elif self._filters:
             change_scope(store, lambda scope: scope.with_filters(**self._filters))
         if not store.fact("seeded"):
@@ -92,25 +87,3 @@ class WebSpider(CrawlSpider):
         if urls:
             sow(store, urls, self._rule, self.worker.clock(), keeps_rules=True)
         store.take_seeds()
-
-
-def _seed_url(text: str) -> str:
-    url = typed_url(text)
-    if url is None:
-        shown = re.sub(r"[^/]*@", "", text)
-        raise WebmineError(f"The seed {shown!r} is not a web address. Give one such as https://example.com/.")
-    return url
-
-
-def _read_seeds(path: Path) -> list[str]:
-    """One a line. Empty lines and comments are passed over, as are quotes and remarks after a space."""
-    try:
-        lines = html_to_unicode(None, path.expanduser().read_bytes())[1].splitlines()
-    except OSError as error:
-        raise WebmineError(f"Cannot read the seeds file {path}: {error.strerror}.") from None
-    seeds = [found[1].rstrip(",;") for line in lines if (found := _SEED_LINE.match(line))]
-    if seeds and seeds[0].lower() in ("url", "urls", "seed", "seeds", "site", "sites"):
-        del seeds[0]
-    if not seeds:
-        raise WebmineError(f"The seeds file {path} has no URLs. Write one a line.")
-    return seeds

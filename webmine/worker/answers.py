@@ -8,11 +8,14 @@ from msgspec import structs
 from xxhash import xxh3_64_intdigest
 
 from webmine.frontier.entries import History
+from webmine.frontier.pace import LONGEST_REST
 from webmine.urls import key_of, resolve
 from webmine.worker.visit import Lead, Visit
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
-MOST_REDIRECTS = 20
+LONGEST_CHAIN = 20
+# A host that was never there fails its URLs with these. One that has answered before keeps them pending.
+UNREACHABLE = ("dns", "tls", "refused")
 _INTERVALS_KEPT = 16
 _TERMS_HEADERS = ("x-robots-tag", "tdm-reservation", "content-signal", "link", "refresh")
 
@@ -86,6 +89,13 @@ def settle_by_status(visit: Visit, answer: Answer, attempts: int) -> bool:
     elif is_struggling(status) and entry.kind != "probe":
         was_asked_to_wait = status == 429 or answer.header("retry-after")
         visit.stumble("http", status_reason(status), attempts * 2 if was_asked_to_wait else attempts, status)
+    elif status in (401, 403) and visit.lacks_credentials:
+        record = visit.host.record
+        record.rest_until = visit.started + LONGEST_REST
+        record.rest_reason = (
+            f"It was crawled with credentials, and answers {status} without. Give them again."
+        )
+        visit.repeat("http", status_reason(status), status)
     elif status not in (200, 203):
         visit.end("failed", "http", status_reason(status), status=status)
     elif entry.history and entry.history.digest and _is_same(visit, answer, entry.history):
@@ -99,21 +109,21 @@ def redirect(visit: Visit, target: str, status: int) -> None:
     chain = [*entry.via, entry.url]
     if entry.url in entry.via:
         visit.end("failed", "redirect", "It redirects in a loop.", status=status)
-    elif len(chain) > MOST_REDIRECTS:
+    elif len(chain) > LONGEST_CHAIN:
         visit.end(
-            "failed", "redirect", f"It comes after {MOST_REDIRECTS} redirects, the limit.", status=status
+            "failed", "redirect", f"It comes after {LONGEST_CHAIN} redirects, the limit.", status=status
         )
     elif key_of(target) == entry.key:  # to itself, as after setting a cookie or a session id
         entry.url, entry.via = target, chain
-        visit.stumble("redirect", "It redirects to itself.", entry.attempts + 2, status)
+        visit.repeat("redirect", "It redirects to itself.", status)
     else:
         visit.end("redirected", "redirect", f"It redirects to {target}", status=status, redirect_to=target)
         found_by = entry.found_by if entry.found_by in ("seed", "sitemap") else "redirect"
         # A guessed sitemap often leads to the front page, which is no guess.
         if entry.kind != "probe" or "sitemap" in target.lower():
-            visit.leads.append(
-                Lead(target, entry.priority, entry.depth, found_by, entry.kind, chain, entry.notes)
-            )
+            lead = Lead(target, entry.priority, entry.depth, found_by, entry.kind, chain, entry.notes)
+            lead.is_temporary = status in (302, 303, 307)
+            visit.leads.append(lead)
 
 
 def history_after(visit: Visit, answer: Answer, *, changed: bool) -> History:
@@ -137,7 +147,7 @@ def _not_modified(visit: Visit, answer: Answer, history: History) -> None:
             visit.end("excluded", "sitemap", "It is a sitemap or feed, and has not changed.", status=304)
     else:  # the same bytes on new terms, so read them again
         history.etag = history.last_modified = ""
-        visit.stumble("http", "Its headers have changed.", visit.entry.attempts + 2, 304)
+        visit.repeat("http", "Its headers have changed.", 304)
 
 
 def _is_same(visit: Visit, answer: Answer, history: History) -> bool:

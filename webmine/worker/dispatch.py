@@ -51,6 +51,7 @@ class Dispatcher:
 
     def _screen(self, visit: Visit, entry: Entry) -> None:
         if entry.kind == "request":  # its own spider has judged it, and expects to hear of any failure
+            visit.refusal = visit.host.unreachable
             return
         scope = self._ledger.scope
         if refusal := scope.refusal(entry.url, entry.depth, filtered=entry.kind == "page"):

@@ -27,7 +27,7 @@ def link_priority(depth: int) -> float:
 
 def refuse_type(visit: Visit, content_type: str) -> bool:
     """End the visit if a body of this type would be of no use. Whether it ended."""
-    if is_readable(content_type) or _may_be_sitemap(visit, content_type):
+    if is_readable(_type_of(visit, content_type)) or _may_be_sitemap(visit, content_type):
         return False
     _exclude_type(visit, content_type)
     return True
@@ -35,7 +35,7 @@ def refuse_type(visit: Visit, content_type: str) -> bool:
 
 def read_body(visit: Visit, answer: Answer, agent: str) -> Page | None:
     """The page, if the answer is one. Otherwise the visit has ended."""
-    entry, content_type = visit.entry, answer.header("content-type")
+    entry, content_type = visit.entry, _type_of(visit, answer.header("content-type"))
     try:
         if _may_be_sitemap(visit, content_type) and (sitemap := read_sitemap(entry.url, answer.body)):
             visit.leads += _listed(visit, sitemap)
@@ -48,7 +48,9 @@ def read_body(visit: Visit, answer: Answer, agent: str) -> Page | None:
         if entry.kind != "page" or not is_readable(content_type):
             _exclude_type(visit, content_type)
             return None
-        page = read_document(entry.url, answer.body, answer.headers, agent)
+        page = read_document(
+            entry.url, answer.body, {**answer.headers, "content-type": [content_type]}, agent
+        )
     except UnreadableError as error:
         visit.end("failed", "limit", str(error), status=answer.status)
         return None
@@ -102,6 +104,12 @@ def end_with_page(visit: Visit, answer: Answer, page: Page, fingerprint: Fingerp
         ],
         body=b"" if page.noarchive else compress(answer.body),
     )
+
+
+def _type_of(visit: Visit, content_type: str) -> str:
+    """File servers often call a PDF mere bytes."""
+    is_pdf = "octet-stream" in content_type and visit.entry.url.partition("?")[0].lower().endswith(".pdf")
+    return "application/pdf" if is_pdf else content_type
 
 
 def _may_be_sitemap(visit: Visit, content_type: str) -> bool:

@@ -51,7 +51,12 @@ class Errands:
         host, status = visit.host, visit.outcome.status if visit.outcome else 0
         if status == 200:
             host.sound_url = visit.entry.url
-        elif status == 500 and host.record.strikes >= _STRIKES_BEFORE_CHECK and host.sound_url and not host.errands:
+        elif (
+            status == 500
+            and host.record.strikes >= _STRIKES_BEFORE_CHECK
+            and host.sound_url
+            and not host.errands
+        ):
             self._window.send_errand(Entry(_CHECK, host.sound_url, host.name))
 
     def finish(self, errand: Entry, result: Answer | Failure, now: float) -> None:

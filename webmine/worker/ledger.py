@@ -92,7 +92,7 @@ class Ledger:
         weight = visit.host.recent.weigh(
             entry.url, page.text, fingerprint.shingles, visit.gist, holder != entry.key
         )
-        count_page(visit.host.record, entry.url, weight)
+        count_page(visit.host.record, entry, weight)
         entry.barren = entry.barren + weight if weight else 0
         return entry.barren
 
@@ -102,10 +102,9 @@ class Ledger:
         seen = self._seen
         for lead in leads:
             priority = min(lead.priority, ceiling)
-            if lead.via and lead.url in lead.via:
-                batch.entries += self._returned_to(lead, now)
-                continue
             best = seen.get(lead.url)
+            if lead.via and (lead.url in lead.via or (lead.is_temporary and not best)):
+                batch.entries += self._passed_again(lead, now)
             if best and best[0] <= lead.depth and best[1] >= priority:
                 continue
             depth = min(lead.depth, best[0]) if best else lead.depth
@@ -124,9 +123,10 @@ class Ledger:
         if len(seen) > _SEEN_KEPT:
             seen.clear()
 
-    def _returned_to(self, lead: Lead, now: float) -> list[Entry]:
-        """A redirect back to where it began, as after setting a cookie, is followed once."""
-        entries = list(self._store.entries([key_of(lead.url)]).values())
+    def _passed_again(self, lead: Lead, now: float) -> list[Entry]:
+        """A redirect that may set a cookie is followed once in each run, and once back to where it began."""
+        known = self._store.entries([key_of(lead.url)]).values()
+        entries = [entry for entry in known if entry.state == "redirected"]
         for entry in entries:
             entry.via = lead.via or []
             entry.enqueue(now)

@@ -23,6 +23,7 @@ class Lead(Struct, gc=False):
     via: list[str] | None = None
     notes: dict[str, float] | None = None
     lastmod: float | None = None  # according to a sitemap or feed
+    is_temporary: bool = False  # for a redirect
     off_topic: str = ""  # why a focused crawl leaves it out, until a better link appears
 
 
@@ -36,6 +37,8 @@ class Visit:
     is_errand: bool = False
     is_connected: bool = False  # it holds one of its host's connections
     is_aborted: bool = False
+    lacks_credentials: bool = False  # which an earlier run gave its host
+    refusal: tuple[str, str] | None = None  # the cause and the reason, for a spider that expects to be told
     outcome: Outcome | None = None
     attempts_allowed: int = 0  # set by a failure that may pass
     history: History | None = None  # what the URL's history becomes, if the page was seen
@@ -61,3 +64,7 @@ class Visit:
         """Fail, unless the URL has had fewer attempts than this."""
         self.end("failed", cause, reason, status=status)
         self.attempts_allowed = attempts
+
+    def repeat(self, cause: str, reason: str, status: int = 0) -> None:
+        """Queue the URL again, however many attempts it has had."""
+        self.stumble(cause, reason, self.entry.attempts + 2, status)

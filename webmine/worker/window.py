@@ -1,6 +1,7 @@
 """Keeping the frontier's bounded window on the store: which hosts are in memory, and with which URLs."""
 
 import random
+from collections import deque
 from collections.abc import Callable, Iterable
 
 from webmine.frontier.entries import Entry, RobotsRecord
@@ -10,6 +11,7 @@ from webmine.frontier.robots import RobotsRules
 from webmine.store.interface import Batch, Store
 from webmine.worker.config import Config
 from webmine.worker.leases import Tenure
+from webmine.worker.visit import Visit
 
 _URLS_PER_CONNECTION = 16
 
@@ -18,6 +20,7 @@ class Window:
     def __init__(self, store: Store, config: Config, tenure: Tenure, clock: Callable[[], float]) -> None:
         self.frontier = Frontier(config.pace, random.Random(0))
         self.hosts = self.frontier.hosts
+        self.stranded: list[Visit] = []  # held entries whose host rests for too long
         self._store = store
         self._config = config
         self._tenure = tenure
@@ -118,10 +121,12 @@ class Window:
         """Let go of hosts that have nothing to do soon. In a crowd, hosts take turns, one window each."""
         now = self._clock()
         for host in list(self.hosts.values()):
+            is_parked = host.record.wakes_at > now + self._config.patience
+            if is_parked and host.back:
+                self._strand(host, now)
             if not host.is_idle or host in self._changed:
                 continue
             is_owned = self._tenure.is_active(host.partition)
-            is_parked = host.record.wakes_at > now + self._config.patience
             if is_parked or host.partition in self._tenure.surplus:
                 self._drop(host)
             elif host.queued or host.errands or host.awaits_robots:
@@ -129,6 +134,16 @@ class Window:
             # Another worker's host, visited for a redirected robots.txt, has its gap only in our memory.
             elif (crowded or not host.has_more) if is_owned else host.record.wakes_at <= now:
                 self._drop(host)
+
+    def _strand(self, host: Host, now: float) -> None:
+        refusal = (
+            "resting",
+            f"{host.name} is resting for longer than WEBMINE_PATIENCE. {host.record.rest_reason}",
+        )
+        self.stranded += [
+            Visit(entry, host, now, refusal=refusal) for entry in host.back if not entry.pending
+        ]
+        host.back = deque(entry for entry in host.back if entry.pending)
 
     def _drop(self, host: Host) -> None:
         if any(not entry.pending for entry in host.back):

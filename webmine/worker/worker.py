@@ -34,6 +34,7 @@ class Worker:
         # Run again after the store was away, as it may have lost writes.
         self.on_start: list[Callable[[], None]] = []
         self.on_poll: list[Callable[[], object]] = []
+        self.on_commit: list[Callable[[], None]] = []  # just before
         self.on_abandon: list[Callable[[], None]] = []
         self.keeps_running = False
         self.is_eager = False  # every page is committed before the next is chosen, for an exact order
@@ -54,6 +55,8 @@ class Worker:
         now = self.clock()
         if self.pause or self.tenure.has_lapsed(now) or (self.is_eager and len(self.ledger)):
             return None
+        if self.window.stranded:
+            return self.window.stranded.pop()
         return self._dispatcher.next_visit(now, self.robots_since)
 
     def may_fetch(self, visit: Visit) -> bool:
@@ -77,6 +80,7 @@ class Worker:
         """The visit has produced all that it will."""
         self.hang_up(visit, None)
         if self._is_current(visit) and not visit.is_errand:
+            self._dispatcher.errands.watch(visit)
             self.ledger.close(visit)
             self.window.touch(visit.host)
 
@@ -118,13 +122,15 @@ class Worker:
         self.window.refill(self.ledger.scope.limits_depth)
         self.tenure.hand_over({host.partition for host in self.window.hosts.values()})
         self.is_finished = False
-        if not (self.window.hosts or self.keeps_running):
+        if not (self.window.hosts or self.window.stranded or self.keeps_running):
             self._look_for_the_end(now)
 
     def commit(self) -> None:
         batch, visits = self.ledger.drain(self.clock())
         self.window.add_changes(batch)
         if batch != Batch():
+            for prepare in self.on_commit:
+                prepare()
             batch.epochs = self.tenure.epochs
             self.store.commit(batch)
         for visit in visits:
@@ -142,7 +148,7 @@ class Worker:
         # Someone who runs the command again may have mended the site: rests of our own choosing end here.
         rested = [record for record, _ in self.store.hosts() if record.rest_until > now]
         for record in rested:
-            record.rest_until = 0.0
+            record.rest_until, record.strikes = 0.0, 0
         ours = [record for record in rested if self.tenure.is_active(partition_of(record.host))]
         self.store.commit(Batch(hosts=ours, epochs=self.tenure.epochs))
         self._is_started, self._polled_at = True, 0.0
