@@ -22,6 +22,7 @@ from benchmarks.synthetic import corpus_of
 from webmine.corpus import Corpus
 from webmine.folder import Folder
 from webmine.frontier.entries import Entry, HostRecord
+from webmine.search import Searcher
 from webmine.search.indexing import update_index
 from webmine.store import open_store
 from webmine.store.interface import Batch
@@ -83,8 +84,12 @@ def search_under_load(name: str, path: Path) -> None:
     with Corpus(Folder(path)) as corpus:
         queries = varied_queries(corpus, RATE * SECONDS)
         pages = corpus.value("SELECT count(*) FROM pages WHERE searchable")
+    with Searcher(path) as searcher:
+        alone = time.process_time()
+        for query in queries:
+            searcher.search(query)
+        alone = 1000 * (time.process_time() - alone) / len(queries)
     with serving(path) as server:
-        server.get("/")
         cpu = server.cpu
         waits, seconds = asyncio.run(steady_load(server.origin, queries))
         cpu = 1000 * (server.cpu - cpu) / len(queries)
@@ -92,7 +97,7 @@ def search_under_load(name: str, path: Path) -> None:
     print(
         f"/api/search on {pages:,} {name} (target: {RATE} a second, p95 50 ms):"
         f" {len(queries) / seconds:.0f} a second, median {median:.1f} ms, p95 {p95:.1f} ms,"
-        f" CPU {cpu:.1f} ms each"
+        f" CPU {cpu:.1f} ms each (the search alone: {alone:.1f} ms)"
     )
 
 
@@ -132,20 +137,28 @@ def every_page(folder: Folder) -> None:
     print(f"Every page, on {len(urls):,} made-up pages (target: 300 ms); the first request is included")
     with serving(folder.path) as server:
         for name, paths in cases.items():
-            _show(name, [server.get(path)[1] for path in (paths * REPEATS)[:REPEATS]])
+            _time_page(server, name, paths)
         started, answers = time.perf_counter(), [server.get("/report")]
         while answers[-1][0] == 202:
             time.sleep(0.25)
             answers.append(server.get("/report"))
-        _show(f"Report, while it is made ({time.perf_counter() - started:.1f} s)", [it for _, it in answers])
-        _show("Report, once made", [server.get("/report")[1] for _ in range(REPEATS)])
+        print(
+            _line(f"Report, in the making ({time.perf_counter() - started:.0f} s)", [it for _, it in answers])
+        )
+        _time_page(server, "Report, once made", ["/report"])
     out = folder.path / "report.html"
     run = timed([sys.executable, "-m", "webmine", "report", "--dir", str(folder.path), "--out", str(out)])
     print(f"`webmine report`: {run.wall:.1f} s, CPU {run.cpu:.1f} s, {run.megabytes:.0f} MB of memory")
 
 
-def _show(name: str, waits: list[float]) -> None:
-    print(f"  {name:<36} median {np.median(waits):4.0f} ms, slowest {max(waits):4.0f} ms")
+def _time_page(server: Server, name: str, paths: list[str]) -> None:
+    cpu = server.cpu
+    waits = [server.get(path)[1] for path in (paths * REPEATS)[:REPEATS]]
+    print(f"{_line(name, waits)}, CPU {1000 * (server.cpu - cpu) / REPEATS:4.0f} ms each")
+
+
+def _line(name: str, waits: list[float]) -> str:
+    return f"  {name:<32} median {np.median(waits):4.0f} ms, slowest {max(waits):4.0f} ms"
 
 
 def main(scratch: Path) -> None:
