@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -33,6 +34,12 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
+def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
 class RedisServer:
     def __init__(self, folder: Path, password: str | None = None) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -58,7 +65,9 @@ class RedisServer:
         }
         options["requirepass"] = self._password or ""
         arguments = [str(part) for name, value in options.items() for part in (f"--{name}", value)]
-        self.process = subprocess.Popen(["redis-server", *arguments], stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(
+            ["redis-server", *arguments], stdout=subprocess.DEVNULL, process_group=0
+        )
         while self.process.poll() is None:
             try:
                 self.client.ping()
@@ -68,8 +77,7 @@ class RedisServer:
         raise RuntimeError("redis-server did not start")
 
     def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        _kill_with_children(self.process)
 
     def mark(self) -> None:
         """Note how far the append-only file has come."""
@@ -98,7 +106,7 @@ class Scrapyd:
                 env={**os.environ, **self._environment},
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                process_group=0,
             )
         try:
             while self._process.poll() is None:
@@ -113,9 +121,7 @@ class Scrapyd:
             raise
 
     def __exit__(self, *_: object) -> None:
-        if self._process.poll() is None:
-            os.killpg(self._process.pid, 9)  # with its jobs
-        self._process.wait()
+        _kill_with_children(self._process)
 
     def deploy(self) -> None:
         """From a copy of the project, as scrapyd-deploy builds in the folder that it is run from."""
