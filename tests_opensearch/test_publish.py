@@ -1,4 +1,3 @@
-import json
 import re
 from contextlib import closing
 
@@ -6,18 +5,11 @@ import pytest
 
 from demo.sample_site import sample_site
 from tests.corpora import ended, fetched, take
-from tests.crawls import ROOT
 from tests.sites import Reply, page, tree
+from tests_opensearch.server import search
 from webmine.corpus import Corpus
 from webmine.publish import publishing
 from webmine.publish.target import Target
-
-QUERY = re.search(r"```json\n(.*?)```", (ROOT / "docs/publish.md").read_text(), re.S)[1]
-
-
-def search(client, words):
-    body = json.loads(QUERY.replace('"QUERY"', json.dumps(words)))
-    return [hit["_source"]["url"] for hit in client.search(index="webmine", body=body)["hits"]["hits"]]
 
 
 def urls(client):

@@ -41,13 +41,13 @@ def index_definition(shards: int) -> dict[str, Any]:
         "normalizer": {"name": {"type": "custom", "char_filter": ["spaces"], "filter": [*folded, "trim"]}},
     }
     properties = {
-        **dict.fromkeys(("title", "headings", "body", "url_words", "anchors", "menus"), _WORDS),
+        **dict.fromkeys(("title", "headings", "body", "entries", "url_words", "anchors", "menus"), _WORDS),
         **dict.fromkeys(("names", "sections", "labels"), _NAME),
         **dict.fromkeys(("url", "original", "site", "filetype", "language", "opt_out"), _VALUE),
         "date": {"type": "date"},
         "pagerank": {"type": "rank_feature"},
     }
-    similarity = {"default": {"type": "BM25", "k1": 3, "b": 0.5}}  # as in search/scoring.py
+    similarity = {"default": {"type": "BM25", "k1": 3, "b": 0.35}}  # as in search/weights.py
     return {
         "settings": {"number_of_shards": shards, "analysis": analysis, "similarity": similarity},
         "mappings": {"_meta": {"webmine_format": FORMAT}, "dynamic": False, "properties": properties},
@@ -88,6 +88,6 @@ def source_of(corpus: Corpus, version: Version) -> dict[str, Any] | None:
     document = page_document(corpus, version.page)
     if document is None:
         return None
-    values = document.values
+    values = {name: value for name, value in document.values.items() if name != "mentions"}
     single = {name: values[name][0] for name in ("title", "body", "site", "filetype")}
     return {**values, **single, "url_words": values["url"][0], **version.fields, "pagerank": version.pagerank}
