@@ -118,7 +118,7 @@ def test_a_login_is_never_stored_and_does_not_wait_on_a_resting_host(web, comman
     site = web.host({"/": page("home"), "/login": Reply(status=429, headers={"Retry-After": "3600"})})
     source = spider("""
         def parse(self, response):
-            yield response.follow("/login", method="POST", body="user=me&password=hunter2", errback=self.refused)
+            yield response.follow("/login", method="POST", body="password=hunter2", errback=self.refused)
 
         def refused(self, failure):
             yield {"error": str(failure.value)}

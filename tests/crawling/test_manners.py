@@ -216,4 +216,4 @@ def test_a_cookie_gate_is_passed_again_after_a_restart(web, crawl):
 
     site = web.host({path: gated(html) for path, html in tree(12).items()} | {"/gate": gate})
     crawl(site, CLOSESPIDER_PAGECOUNT=4, DOWNLOAD_DELAY=0.3)
-    assert crawl(site, DOWNLOAD_DELAY=0.3).states == {"indexed": 12, "redirected": 1}, site.paths
+    assert crawl(site, DOWNLOAD_DELAY=0.3).states == {"indexed": 12, "redirected": 1}

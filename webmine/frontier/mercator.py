@@ -53,6 +53,7 @@ class Host:
         self.taken: set[str] = set()  # keys that were handed out and are not yet committed
         self.errands: deque[Entry] = deque()  # robots.txt and the like, which go before any page
         self.awaits_robots = False
+        self.awaits_commit = False  # so that a redirect, which may lead to a cookie, is followed next
         self.unreachable: tuple[str, str] | None = None  # the cause and the reason
         self.sound_url = ""  # a page that worked
         self.connections = 0
@@ -107,7 +108,7 @@ class Frontier:
                 continue
             if host.record.wakes_at > now:
                 self.schedule(host)
-            elif host.errands or (host.queued and not host.awaits_robots):
+            elif host.errands or (host.queued and not (host.awaits_robots or host.awaits_commit)):
                 return host
             elif not host.awaits_robots:
                 self.is_starved = True

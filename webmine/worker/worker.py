@@ -81,6 +81,7 @@ class Worker:
         self.hang_up(visit, None)
         if self._is_current(visit) and not visit.is_errand:
             self._dispatcher.errands.watch(visit)
+            visit.host.awaits_commit |= bool(visit.leads) and visit.leads[0].is_temporary
             self.ledger.close(visit)
             self.window.touch(visit.host)
 
@@ -136,6 +137,8 @@ class Worker:
         for visit in visits:
             visit.host.taken.discard(visit.entry.key)
             visit.host.has_more |= visit.outcome is None
+            visit.host.awaits_commit = False
+            self.window.frontier.schedule(visit.host)
         self.window.notice([*batch.entries, *batch.offers])
 
     def _start(self, now: float) -> None:
