@@ -7,12 +7,16 @@ plays no part. The topics and their thesauri are model-written.
 import re
 import sys
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
-from benchmarks.crawling.runs import kept_in, timed
+from benchmarks.crawling.runs import timed
 from benchmarks.manuals import MANUALS, served
 from webmine.focus.strategies import DEFAULT_STRATEGY, STRATEGIES
+from webmine.folder import Folder
+from webmine.store import open_store
 from webmine.urls import path_of
 
 TARGET = 3
@@ -85,33 +89,43 @@ HELD_OUT = (
 )
 
 
-def harvest(topic: Topic, seed: str, strategy: str, pages: int) -> float:
+def harvest(topic: Topic, seed: str, strategy: str, pages: int) -> list[int]:
+    """How many on-topic pages there were after each fetch."""
     with TemporaryDirectory() as scratch:
         Path(scratch, "topic.txt").write_text(topic.thesaurus.replace(";", "\n"))
-        arguments = (f"seeds={seed}", f"thesaurus={scratch}/topic.txt", f"strategy={strategy}")
+        arguments = [f"seeds={seed}", f"thesaurus={scratch}/topic.txt", f"strategy={strategy}"]
+        settings = [f"WEBMINE_DIR={scratch}", f"CLOSESPIDER_PAGECOUNT={pages}", "WEBMINE_INDEX=0"]
         # One connection, as at the default pace, without its wait.
-        settings = (f"WEBMINE_DIR={scratch}", f"CLOSESPIDER_PAGECOUNT={pages}", "LOG_LEVEL=ERROR")
-        settings += ("WEBMINE_PACE=owner", "CONCURRENT_REQUESTS_PER_DOMAIN=1")  # type: ignore[assignment]
+        settings += ["WEBMINE_PACE=owner", "CONCURRENT_REQUESTS_PER_DOMAIN=1", "LOG_LEVEL=ERROR"]
         flags = [*(f"-a{it}" for it in arguments), *(f"-s{it}" for it in settings)]
         timed([sys.executable, "-m", "scrapy", "crawl", "focused", *flags])
-        paths = [path_of(url).lstrip("/") for url in kept_in(Path(scratch))]
-    return sum(topic.holds(MANUALS[topic.manual].resolve() / path) for path in paths) / pages
+        with open_store(Folder(Path(scratch))) as store:
+            visited = [it for batch in store.scan() for it in batch if it.kind == "page" and it.settled_at]
+    root = MANUALS[topic.manual].resolve()
+    visited.sort(key=lambda entry: entry.settled_at)
+    hits = [topic.holds(root / path_of(entry.url).lstrip("/")) for entry in visited]
+    return list(accumulate([*hits, *[False] * pages]))[:pages]
 
 
 def report(title: str, topics: tuple[Topic, ...], seeds: dict[str, str]) -> None:
-    print(f"{title:<36}{'fetches':>8}{'best':>6}", *(f"{name:>11}" for name in STRATEGIES), "  default / bfs")
+    print(f"{title:<32}{'fetches':>8}{'most':>6}", *(f"{name:>11}" for name in STRATEGIES), "  default / bfs")
+    areas: dict[str, list[float]] = {name: [] for name in STRATEGIES}
     for topic in topics:
         files = list(MANUALS[topic.manual].resolve().rglob("*.html"))
-        pages = len(files) // 10
-        best = min(sum(map(topic.holds, files)) / (pages or 1), 1)
-        shares = {name: harvest(topic, seeds[topic.manual], name, pages) for name in STRATEGIES}
+        pages, wanted = len(files) // 10, sum(map(topic.holds, files))
+        shares = {}
+        for name in STRATEGIES:
+            found = harvest(topic, seeds[topic.manual], name, pages)
+            shares[name] = found[-1] / pages
+            areas[name].append(sum(found) / sum(min(fetch + 1, wanted) for fetch in range(pages)))
         ratio = f"{shares[DEFAULT_STRATEGY] / shares['bfs']:.1f}×" if shares["bfs"] else "bfs found none"
         print(
-            f"{f'{topic.manual}: {topic.name}':<36}{pages:>8}{best:>6.0%}",
+            f"{f'{topic.manual}: {topic.name}':<32}{pages:>8}{min(wanted / pages, 1):>6.0%}",
             *(f"{share:>11.1%}" for share in shares.values()),
             f"  {ratio} (target {TARGET}×)",
             flush=True,
         )
+    print(f"{'area under the curve, of the ideal':<46}", *(f"{mean(it):>11.1%}" for it in areas.values()))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Freshness for the fetches spent, and the cost of a refresh: python -m benchmarks.freshness [PAGES]"""
 
+import gc
 import sys
 import time
 from pathlib import Path
@@ -71,6 +72,8 @@ class Watch:
 
 
 def ours(web: ChangingWeb, budget: float) -> None:
+    gc.freeze()  # as the spiders do
+    gc.set_threshold(20_000, 20, 20)
     with TemporaryDirectory() as scratch, open_store(Folder(Path(scratch))) as store:
         Watch(web, store).run(budget)
 

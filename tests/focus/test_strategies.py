@@ -30,7 +30,7 @@ def test_a_link_gains_from_its_page_its_text_and_its_address(name):
     assert first(relevance=0)[0] < plain
 
 
-@pytest.mark.parametrize("name", ["shark", "infospiders"])
+@pytest.mark.parametrize("name", ["best-first", "shark", "infospiders"])
 def test_words_around_a_link_count_for_less_than_its_own(name):
     links = link(), link(before="a comet is here"), link("comet")
     plain, surrounded, named = (it for it, _ in scores(STRATEGIES[name](TOPIC), *links))

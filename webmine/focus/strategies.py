@@ -49,10 +49,11 @@ class BreadthFirst(Strategy):
 
 
 class BestFirst(Strategy):
-    """A link is as good as the page that holds it; its own words order that page's links."""
+    """A link is as good as the page that holds it; the words in and around it order that page's links."""
 
     def scores(self, source: Source) -> Scores:
-        return ((0.6 * source.relevance + 0.4 * self.named(link), {}) for link in source.links)
+        for link in source.links:
+            yield 0.55 * source.relevance + 0.4 * self.named(link) + 0.05 * self.surrounded(link), {}
 
 
 class PageRank(Strategy):

@@ -37,6 +37,10 @@ class Survey:
         """One visit a day for each URL, so that a refresh after any absence can fetch all that is due."""
         return max(self._urls, LEAST_DEFAULT)
 
+    def plan_seconds(self, budget: float) -> float:
+        """How long a plan lasts: until a quarter of the URLs could have news, but from a day to a week."""
+        return DAY * max(1, min(self._urls / 4 / budget, 7))
+
     def price(self, schedule: Schedule, budget: float) -> float:
         """The lowest at which the pages' visits fit the budget. They always get half of it."""
         allowed = max(_PLANNED_SHARE * budget - self._other_visits, budget / 2)

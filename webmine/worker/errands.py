@@ -88,7 +88,7 @@ class Errands:
         host, reading.rules, reading.hops = reading.host, RobotsRecord(now, robots_text(body)), 0
         host.record.robots = summary
         if host.robots and host.robots.record.text != reading.rules.text:
-            host.record.notes["rules_changed_at"] = now  # the daily plan then judges its URLs again
+            host.record.notes["rules_changed_at"] = now  # the next plan judges its URLs again
         host.robots = RobotsRules(reading.rules, self._config.agent)
         host.record.gap = max(host.record.gap, host.crawl_delay)
         host.record.next_contact = max(host.record.next_contact, now + host.crawl_delay)

@@ -1,4 +1,4 @@
-"""The day's plan: survey the crawl, price a visit, and move the due times that the news has put wrong."""
+"""The plan: survey the crawl, price a visit, and move the due times that the news has put wrong."""
 
 from collections.abc import Iterator
 
@@ -31,6 +31,7 @@ class Plan(Struct):
     wishes: Wishes = Wishes()
     budget: float = LEAST_DEFAULT
     price: float = LEAST_PRICE
+    lasts: float = DAY
     follows: float = 0.0  # when the plan before it was made
 
 
@@ -52,7 +53,9 @@ class Planner:
         return read_tour(self._store, "rescheduling").is_over
 
     def steps(self, now: float) -> Iterator[None]:
-        if now >= self.plan.made_at + DAY or not (self._has_planned or self.plan.wishes == self._wishes):
+        if now >= self.plan.made_at + self.plan.lasts or not (
+            self._has_planned or self.plan.wishes == self._wishes
+        ):
             yield from self._make_plan(now)
         self._has_planned = True
         yield from walk(
@@ -70,7 +73,7 @@ class Planner:
                 return
         budget = self._wishes.budget or survey.default_budget
         price = survey.price(self._worker.ledger.schedule, budget)
-        plan = Plan(now, self._wishes, budget, price, follows=old.made_at)
+        plan = Plan(now, self._wishes, budget, price, survey.plan_seconds(budget), old.made_at)
         self._store.update_fact("plan", lambda _: json.encode(plan))
         begin_tour(self._store, "rescheduling", now)
         self.follow()
