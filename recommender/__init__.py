@@ -1,0 +1,1 @@
+"""Trains recommenders on rating exports. Programs start from `recommender.api`."""

@@ -1,0 +1,1 @@
+"""Splits, measures and the report behind `evaluate` and `tune`."""

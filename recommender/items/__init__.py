@@ -1,0 +1,1 @@
+"""What items are about: their titles, attributes and text."""

@@ -1,0 +1,65 @@
+"""Constraints on items' attributes, such as `genres=Comedy` and `year>=1990`."""
+
+import operator
+import re
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from recommender.errors import InputError, choices
+from recommender.items.catalogue import Catalogue
+
+_CONSTRAINT = re.compile(r"\s*([^<>=!~]+?)\s*(<=|>=|!=|!~|==|=|<|>|~)\s*(.+?)\s*")
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def satisfying(constraints: Iterable[str], catalogue: Catalogue, item_ids: list[str]) -> np.ndarray:
+    """Which items meet every constraint."""
+    allowed = np.ones(len(item_ids), bool)
+    for constraint in constraints:
+        parts = _CONSTRAINT.fullmatch(constraint)
+        if not parts:
+            raise InputError(
+                f'Cannot read --where "{constraint}". Write it as genres=Comedy, "year>=1990" or title~war.'
+            )
+        if not catalogue.columns:
+            raise InputError(
+                "--where needs the items' attributes, and this model has none. Train it with --items FILE."
+            )
+        typed = re.sub(r"[\W_]", "", parts[1].lower())
+        column = next((name for name in (typed, typed + "s") if name in catalogue.columns), None)
+        if column is None:
+            raise InputError(f'Items have no attribute "{parts[1]}". {choices(typed, catalogue.columns)}')
+        holds = _test(parts[2], parts[3].strip("'\"").casefold())
+        allowed &= np.array([holds(catalogue.get(item, column).casefold()) for item in item_ids])
+    return allowed
+
+
+def _test(relation: str, wanted: str) -> Callable[[str], bool]:
+    if relation.startswith("!"):
+        holds = _test(relation[1], wanted)
+        return lambda cell: not holds(cell)
+    if relation == "~":
+        return lambda cell: wanted in cell
+    bound = _number(wanted)
+    if relation in _ORDERS:
+        if bound is not None:
+            return lambda cell: (value := _number(cell)) is not None and _ORDERS[relation](value, bound)
+        if re.match(r"\d{4}-\d\d", wanted):
+            return lambda cell: bool(cell) and _ORDERS[relation](cell[: len(wanted)], wanted)
+        raise InputError(
+            f'--where compares with "{wanted}", which is not a number or a date. Give one constraint to each --where.'
+        )
+    either = {value.strip() for value in wanted.split("|")}
+    return lambda cell: (
+        cell in either
+        or not either.isdisjoint(value.strip() for value in re.split("[|,;]", cell))
+        or (bound is not None and _number(cell) == bound)
+    )
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text.strip("$€£ ").replace(",", "." if re.search(r",\d\d?\b", text) else ""))
+    except ValueError:
+        return None
