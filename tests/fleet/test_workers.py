@@ -116,3 +116,17 @@ def test_a_full_redis_ends_the_worker_with_an_error(fleet, chains, redis_server)
     redis_server.client.config_set("maxmemory", 1)
     assert worker.wait(60) != 0
     assert "out of memory" in worker.log.read_text()
+
+
+def test_a_fleet_refreshes_each_page_once_and_forgets_on_request(fleet, web, redis_server):
+    sites = [web.host(tree(4, name=str(number))) for number in range(6)]
+    fleet(*sites)
+    sites[0].pages["/p/1"] = page("Changed", text="Aardvarks have moved in.")
+    for site in sites:
+        site.log.clear()
+    redis_server.client.lpush("webmine:start_urls", sites[0].url())  # it is left for `web`
+    fleet.wait_for_the_end(*(fleet.start(spider="refresh", all="true", DOWNLOAD_DELAY=1) for _ in range(2)))
+    assert all(sorted(site.paths) == sorted(site.pages) for site in sites)
+    assert fleet.search("aardvarks").urls == [sites[0].url("/p/1")]
+    fleet.webmine("forget", sites[0].url("/p/1"))
+    assert (fleet.search("aardvarks").urls, fleet.why(sites[0].url("/p/1")).state) == ([], "excluded")

@@ -10,11 +10,13 @@ def test_plain_and_json_messages_stay_until_taken_and_keep_the_crawl_unfinished(
     store = connect()
     store.update_fact("seeded", lambda _: b"1")
     redis_server.client.lpush(LIST, " http://a.test/\n", '{"url": "http://b.test/", "meta": {"job": 1}}')
-    assert not store.is_finished(0)
+    assert store.is_finished(0)  # for a spider that takes no seeds
     assert store.fed_seeds() == connect().fed_seeds() == ["http://a.test/", "http://b.test/"]
     assert not store.is_finished(0)
     store.take_seeds()
     assert (store.fed_seeds(), store.is_finished(0)) == ([], True)
+    redis_server.client.lpush(LIST, "http://c.test/")
+    assert not store.is_finished(0)
 
 
 def test_no_seed_is_skipped_when_pushes_race_with_two_readers(connect, redis_server):

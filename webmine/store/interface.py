@@ -111,7 +111,10 @@ class Store(ABC):
 
     @abstractmethod
     def is_finished(self, before: float) -> bool:
-        """In one atomic check: seeded, no fed seed left, and no host with pending URLs wakes by `before`."""
+        """In one atomic check: seeded, and no host in any partition has pending URLs and wakes by `before`.
+
+        For a caller that reads `fed_seeds`, none of those may be left either.
+        """
 
     def fed_seeds(self) -> list[str]:
         """URLs that were pushed to a running fleet. They stay until `take_seeds`."""

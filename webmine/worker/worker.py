@@ -170,7 +170,7 @@ class Worker:
         self._set_pause(f"The backlog for the indexer has reached {limit}.{advice}" if is_behind else "")
 
     def _look_for_the_end(self, now: float) -> None:
-        if self.store.is_finished(now + self.config.patience) and not self.store.fed_seeds():
+        if self.store.is_finished(now + self.config.patience):
             self._read_scope()
             self.is_finished = not self._rejudge()
         if not self.store.is_shared:

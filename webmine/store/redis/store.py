@@ -30,6 +30,7 @@ class RedisStore(Store):
         self._member = Membership(self._redis, seconds)
         self._codec = EntryCodec()
         self._fed: list[bytes] = []
+        self._reads_seeds = False
         self.name = f"redis {self._redis.address}/{self._redis.database} {self._redis.crawl}"
 
     def close(self) -> None:
@@ -85,9 +86,10 @@ class RedisStore(Store):
         return self._entries(self._redis.run("earliest", "due", before, limit, *partitions))
 
     def is_finished(self, before: float) -> bool:
-        return bool(self._member.run("is_finished", before))
+        return bool(self._member.run("is_finished", before, int(self._reads_seeds)))
 
     def fed_seeds(self) -> list[str]:
+        self._reads_seeds = True
         self._fed = self._redis.run("fed_seeds", _CHUNK)
         seeds = [seed for seed in map(_seed_in, self._fed) if seed]
         if not seeds:
