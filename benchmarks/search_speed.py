@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import webmine.corpus.graph  # noqa: F401  (no engine is charged for its imports)
 from benchmarks.manuals import MANUALS
 from benchmarks.search_corpora import corpus_from, files_of, varied_queries
 from benchmarks.search_peers import PEERS, documents_of

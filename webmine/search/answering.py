@@ -60,8 +60,7 @@ class Answer:
         if row is None:
             return None
         url, title, filetype, fetched_at, noarchive, packed = row
-        text = decompress(packed).decode()
-        snippet, highlights = highlighter.snippet(text, slot)
+        snippet, highlights = highlighter.snippet(packed, slot)
         wants_cache = any(isinstance(each, Filter) and each.name == "cache" for each in self._query.strict)
         folded = np.count_nonzero(snapshot.originals[self._hidden] == snapshot.originals[slot])
         return Hit(
@@ -76,7 +75,7 @@ class Answer:
             fetched_at=fetched_at,
             modified_at=float(snapshot.dates[slot]),
             explanation=self._explanation(slot) if explain else None,
-            cached=text if wants_cache and not noarchive else None,
+            cached=decompress(packed).decode() if wants_cache and not noarchive else None,
         )
 
     def _explanation(self, slot: int) -> dict[str, float]:

@@ -1,5 +1,7 @@
 """Ragged arrays: many runs of values held end to end in one array, beside the runs' sizes."""
 
+from mmap import mmap
+
 import numpy as np
 from numpy import ndarray
 
@@ -45,7 +47,16 @@ def weave(*strands: tuple[ndarray, ndarray | int]) -> ndarray:
     """The bytes of the first run of each strand, then of the second, and so on. Sizes are in bytes."""
     sizes = np.stack(np.broadcast_arrays(*(size for _, size in strands)), axis=1)
     owners = np.repeat(np.tile(np.arange(len(strands), dtype=np.uint8), len(sizes)), sizes.ravel())
+    offsets = starts(sizes.ravel()).reshape(sizes.shape)
     woven = np.empty(len(owners), np.uint8)
-    for number, (strand, _) in enumerate(strands):
-        woven[owners == number] = strand.view(np.uint8)
+    for number, (strand, size) in enumerate(strands):
+        if isinstance(size, int):
+            at_every_byte(woven.data, f"V{size}")[offsets[:, number]] = strand.view(f"V{size}")
+        else:
+            woven[owners == number] = strand
     return woven
+
+
+def at_every_byte(data: bytes | memoryview | mmap, dtype: str) -> ndarray:
+    """A view in which item `n` is the record that starts at byte `n`."""
+    return np.ndarray(max(len(data) - np.dtype(dtype).itemsize + 1, 0), dtype, data, strides=(1,))

@@ -1,8 +1,8 @@
 """Turning a batch of texts into postings. Each distinct word is analysed once; NumPy does the rest."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import chain, count
+from itertools import chain, compress, count
 
 import numpy as np
 from numpy import ndarray
@@ -14,6 +14,7 @@ from webmine.search.segments.blocks import Postings
 _BREAK = b"\xff"  # in no UTF-8 text
 _BREAK_WIDTH = 16  # too far for a phrase, or for words to count as near
 _LONGEST_VALUE = 300
+_PLAIN = re.compile(rb"[A-Za-z0-9][a-z0-9]{0,60}+|[A-Z]{1,60}+")
 # ASCII that is never part of a word becomes a space, which leaves few distinct chunks for the analyser.
 _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_+#" else 32 for byte in range(256))
 
@@ -24,7 +25,7 @@ def invert_words(fields: dict[str, list[list[str]]]) -> dict[str, tuple[Postings
     numbered = {
         name: [_numbered(values, numbers) for values in documents] for name, documents in fields.items()
     }
-    chunks = _Chunks(numbers)
+    chunks = _Chunks(list(numbers))
     return {name: chunks.invert(documents) for name, documents in numbered.items()}
 
 
@@ -42,12 +43,21 @@ def _encoded(text: str) -> bytes:
 class _Chunks:
     """The distinct chunks of a batch, by number: their terms, those terms' offsets, and their widths."""
 
-    def __init__(self, chunks: Iterable[bytes]) -> None:
-        terms_of, widths = zip(*map(_analyse, chunks), strict=True)
-        found = list(chain.from_iterable(terms_of))
-        self._sizes, self._widths = np.array(list(map(len, terms_of))), np.array(widths)
-        self._vocabulary, self._ranks = _rank([term for term, _ in found])
-        self._offsets = np.array([offset for _, offset in found], np.int64)
+    def __init__(self, chunks: list[bytes]) -> None:
+        # Most chunks are one word without humps, and need no analysis.
+        is_plain = np.fromiter(map(bool, map(_PLAIN.fullmatch, chunks)), bool, len(chunks))
+        plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
+        found = b" ".join(compress(chunks, is_plain.tolist())).lower().decode().split()
+        terms_of, widths = zip(*map(_analyse, map(chunks.__getitem__, others.tolist())), strict=True)
+        self._sizes, self._widths = np.ones((2, len(chunks)), np.int64)
+        self._sizes[others], self._widths[others] = list(map(len, terms_of)), widths
+        self._firsts = np.empty(len(chunks), np.int64)
+        self._firsts[plain] = np.arange(len(plain))
+        self._firsts[others] = len(plain) + starts(self._sizes[others])
+        analysed = list(chain.from_iterable(terms_of))
+        self._offsets = np.zeros(len(plain) + len(analysed), np.int64)
+        self._offsets[len(plain) :] = [offset for _, offset in analysed]
+        self._vocabulary, self._ranks = _rank(found + [term for term, _ in analysed])
 
     def invert(self, documents: list[ndarray]) -> tuple[Postings, ndarray]:
         stream = np.concatenate(documents, dtype=np.intp)
@@ -55,7 +65,7 @@ class _Chunks:
         widths, repeats = self._widths[stream], self._sizes[stream]
         spans = np.bincount(docs, widths, len(documents)).astype(np.int64)
         lengths = spans - _BREAK_WIDTH * np.bincount(docs[stream == 0], minlength=len(documents))
-        entries = ranges(starts(self._sizes)[stream], repeats)
+        entries = ranges(self._firsts[stream], repeats)
         positions = np.repeat(starts(widths) - starts(spans)[docs], repeats) + self._offsets[entries]
         return _postings(self._vocabulary, self._ranks[entries], np.repeat(docs, repeats), positions), lengths
 
@@ -72,9 +82,6 @@ def invert_values(documents: list[list[str]]) -> Postings:
 def _analyse(chunk: bytes) -> tuple[Terms, int]:
     if chunk == _BREAK:
         return (), _BREAK_WIDTH
-    # Most chunks are one word without humps.
-    if (chunk.isalnum() and chunk[1:].islower()) or chunk.isdigit() or (chunk.isalpha() and chunk.isupper()):
-        return ((chunk[:LONGEST_WORD].lower().decode(), 0),), 1
     # A long chunk will not come again: keep it out of the cache.
     return (terms if len(chunk) <= LONGEST_WORD else terms.__wrapped__)(chunk.decode())
 

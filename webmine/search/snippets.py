@@ -14,6 +14,7 @@ from itertools import islice
 import numpy as np
 from numpy import ndarray
 
+from webmine.packing import decompress
 from webmine.search import analysis
 from webmine.search.clauses import Filter, Phrase, Prefix, Query, Text, sought
 from webmine.search.scoring import Scorer
@@ -21,6 +22,7 @@ from webmine.search.scoring import Scorer
 LENGTH = 220
 _LEAD = 60  # characters before the rarest word
 _PLACES_TRIED = 24
+_WORTH_REMEMBERING = range(12_000, 250_000)  # compressed bytes; long pages match many queries
 _SENTENCE_START = re.compile(r"(?:\n|[.!?] |[。！？])")
 
 Span = tuple[int, int]
@@ -70,10 +72,11 @@ class Highlighter:
         shared = os.path.commonprefix([leaf.text, *forms])  # noqa: RUF071
         return _Needle(shared if len(shared) >= 3 else leaf.text, leaf.text, worth, pages)
 
-    def snippet(self, text: str, slot: int, length: int = LENGTH) -> tuple[str, list[Span]]:
-        """Plain text on one line, and the spans of the query's words in it. The slot is -1 if unknown."""
+    def snippet(self, packed: bytes, slot: int, length: int = LENGTH) -> tuple[str, list[Span]]:
+        """From a page's stored text and its slot (or -1): one line, and where the query's words are."""
+        text, quick = (_remembered if len(packed) in _WORTH_REMEMBERING else _unpacked)(packed)
         needles = [needle for needle in self._needles if slot < 0 or needle.pages[slot]]
-        snippet = _cut(text, self._best_place(text, needles), length)
+        snippet = _cut(text, self._best_place(text, quick, needles), length)
         found = [word.span() for word in analysis.find_words(snippet) if self._sought[word[0]]]
         for needle in needles:
             if needle.phrase:
@@ -85,9 +88,8 @@ class Highlighter:
             spans.append((start, end))
         return snippet, spans
 
-    def _best_place(self, text: str, needles: list[_Needle]) -> int:
-        # Folding only ASCII is several times quicker, and nearly always enough.
-        quick, thorough = text.encode("ascii", "replace").lower().decode(), None
+    def _best_place(self, text: str, quick: str, needles: list[_Needle]) -> int:
+        thorough = None
         for rarest in needles:
             place = self._best_around(rarest, needles, text, quick)
             if place is None and not text.isascii():
@@ -124,6 +126,15 @@ class Highlighter:
             if word and self._sought[word[0]]:
                 yield place
                 place += _LEAD
+
+
+def _unpacked(packed: bytes) -> tuple[str, str]:
+    """The text, and a copy with only its ASCII folded, which is quick to make and nearly always enough."""
+    text = decompress(packed).decode()
+    return text, text.encode("ascii", "replace").lower().decode()
+
+
+_remembered = lru_cache(maxsize=128)(_unpacked)
 
 
 def _in_a_row(words: tuple[str, ...]) -> re.Pattern[str]:

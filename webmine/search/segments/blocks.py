@@ -12,7 +12,7 @@ from mmap import mmap
 import numpy as np
 from numpy import ndarray
 
-from webmine.search.arrays import gaps, ranges, running_sums, starts, weave
+from webmine.search.arrays import at_every_byte, gaps, ranges, running_sums, starts, weave
 
 # A number takes 2, 3 or 5 bytes with its opcode. Both tables are indexed by that stride.
 _OPCODES = np.frombuffer(b"..KM.J", np.uint8)
@@ -111,12 +111,8 @@ class PostingsFile:
     """A mapped file, seen as a block's head or a number at every byte offset."""
 
     def __init__(self, data: mmap | bytes) -> None:
-        self.heads = _at_every_byte(data, np.dtype((np.void, _HEAD.itemsize)))
-        self.numbers = _at_every_byte(data, np.dtype("<u4"))
-
-
-def _at_every_byte(data: mmap | bytes, dtype: np.dtype) -> ndarray:
-    return np.ndarray(max(len(data) - dtype.itemsize + 1, 0), dtype, data, strides=(1,))
+        self.heads = at_every_byte(data, f"V{_HEAD.itemsize}")
+        self.numbers = at_every_byte(data, "<u4")
 
 
 class Blocks:

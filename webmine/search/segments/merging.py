@@ -16,7 +16,8 @@ from webmine.search.segments.segment import Segment, write_segment
 FAN_IN = 8
 _LARGE_FAN_IN = 14  # large merges are put off, so that a crawl of a few thousand pages needs none
 _SMALL = 50_000  # words; all smaller segments are one tier
-_FULL = 30_000_000  # words; a larger segment is rewritten only to drop deleted pages
+_FULL = 8_000_000  # words; a larger segment is rewritten only to drop deleted pages
+_LARGEST_MERGE = 2 * _FULL
 _PIECE = 500_000  # positions in memory at once
 
 
@@ -28,7 +29,8 @@ def due(segments: Sequence[Segment], *, final: bool, purge: bool) -> list[Segmen
             tiers[math.ceil(math.log(max(weight / _SMALL, 1), FAN_IN))].append(segment)
     for level, tier in sorted(tiers.items()):
         if len(tier) >= (fan_in := FAN_IN if level < 2 else _LARGE_FAN_IN):
-            return tier[:fan_in]
+            totals = np.cumsum([segment.weight for segment in tier[:fan_in]])
+            return tier[: np.count_nonzero(totals <= _LARGEST_MERGE)]
     wasteful = (segment for segment in segments if segment.live.mean() < (1 if purge else 0.7))
     return list(wasteful)[:1] if final else []
 

@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 from numpy import ndarray
 
-from webmine.search.arrays import starts, weave
+from webmine.search.arrays import at_every_byte, starts, weave
 from webmine.search.segments.blocks import Postings
 
 _MAGIC = b"HSH3\x01" + bytes(8)  # hashed with CRC-32
@@ -114,11 +114,9 @@ class TermReader:
         key, data = self._prefixes[field] + prefix.encode(), self._data
         low, high = (bisect_left(self._records, bound, key=self._key) for bound in (key, key + b"\xff"))
         records = self._records[low:high].astype(np.int64)
-        ends = records + 8 + np.ndarray(len(data) - 3, ">i4", data, strides=(1,))[records]
+        ends = records + 8 + at_every_byte(data, ">i4")[records]
         terms = [data[a:b].decode() for a, b in zip((records + 10).tolist(), ends.tolist(), strict=True)]
-        return terms, np.ndarray(len(data) - _INFO.itemsize, f"V{_INFO.itemsize}", data, 0, (1,))[ends].view(
-            _INFO
-        )
+        return terms, at_every_byte(data, f"V{_INFO.itemsize}")[ends].view(_INFO)
 
     def _key(self, record: int) -> bytes:
         return self._data[record + 8 : record + 8 + _read_int(self._data, record)[0]]
