@@ -12,7 +12,7 @@ MOST_CONSIDERED = 300  # of a user's items, the best liked
 def reasons(
     model: Model, catalogue: Catalogue, user: int, items: np.ndarray, stated: dict[int, float] | None = None
 ) -> list[str]:
-    """For each item, the one that the user liked which most resembles it. `stated` are ratings as they gave them."""
+    """For each item, the liked one that most resembles it. `stated` are ratings as the user gave them."""
     ratings = model.ratings
     rows = np.arange(*ratings.starts[user : user + 2])
     # Only what they liked is a reason, or failing that what they disliked least.

@@ -1,4 +1,4 @@
-"""The model file: a ZIP of NumPy arrays and one JSON manifest. Nothing in it is code, and nothing is unpickled."""
+"""The model file: a ZIP of NumPy arrays and one JSON manifest. Nothing in it is unpickled."""
 
 import json
 import os
@@ -68,7 +68,8 @@ def read(path: str | Path) -> dict[str, Any]:
                 manifest = json.loads(arrays["manifest"].tobytes())
                 if (manifest["format"], manifest["version"]) != (FORMAT, VERSION):
                     raise InputError(
-                        f"{path} has model format {manifest['version']}, and this release reads {VERSION}. Train it again."
+                        f"{path} has model format {manifest['version']}, and this release reads "
+                        f"{VERSION}. Train it again."
                     )
                 objects: list[Any] = []
                 for name, state in manifest["objects"]:

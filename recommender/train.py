@@ -32,13 +32,15 @@ def train(
     algorithm = create(model.lower() if model in ("SVD", "SVDpp") else model, params, seed)
     if algorithm.name in STOCK:
         raise InputError(
-            f"Surprise's {model} can be compared in `evaluate`, but not saved. Use knn-baseline, svd or hybrid."
+            f"Surprise's {model} can be compared in `evaluate`, but not saved. Use knn-baseline, svd "
+            "or hybrid."
         )
     profiles = read_users(users) if users else None
     data, catalogue = prepare(ratings, items)
     if data.implicit and algorithm.name in ("svd", "svdpp", "bayesian", "baseline"):
         log.warning(
-            "These are counts, not opinions, and %s ranks by predicted rating. The default model will do better.",
+            "These are counts, not opinions, and %s ranks by predicted rating. The default model "
+            "will do better.",
             model,
         )
     if data.shape[0] == 1 and data.features is None:
@@ -97,7 +99,8 @@ def _widened(known: Ratings, reading: Reading) -> Ratings:
     least, most = float(np.nanmin(values)), float(np.nanmax(values))
     if not known.implicit and max(low - least, most - high) > max((high - low) / 2, 2):
         raise InputError(
-            f"{reading.table_name} has ratings from {least:g} to {most:g}, and the model's scale is {low:g} to {high:g}. "
+            f"{reading.table_name} has ratings from {least:g} to {most:g}, and the model's scale is "
+            f"{low:g} to {high:g}. "
             "Convert them, or use `recommend --ratings`, which maps the scale."
         )
     return replace(known, scale=(min(low, least), max(high, most)))

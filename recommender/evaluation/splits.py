@@ -53,6 +53,7 @@ def _hold_out(ratings: Ratings, rows: np.ndarray) -> Split:
     train, test = ratings.take(~hidden), ratings.take(hidden)
     if not len(train.rated) or not len(test.rated):
         raise InputError(
-            f"This split of {len(ratings):,} ratings leaves one side empty. Use more ratings or another split."
+            f"This split of {len(ratings):,} ratings leaves one side empty. Use more ratings or "
+            "another split."
         )
     return train, test

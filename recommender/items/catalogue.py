@@ -16,7 +16,7 @@ LONGEST_CELL = 300  # characters kept of each cell, once the features have been 
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    """`columns` hold text, "" where blank; a bar separates several values. `title` is what people are shown."""
+    """`columns` hold text, "" where blank; a bar separates several values. People are shown `title`."""
 
     ids: list[str]
     columns: dict[str, list[str]] = field(default_factory=dict)
@@ -55,7 +55,7 @@ class Catalogue:
         return replace(ratings, item_ids=item_ids, features=features[rows])
 
     def attach_beside(self, ratings: Ratings, terms: list[str]) -> tuple[Ratings, list[str]]:
-        """As `attach`, for ratings whose items have features over `terms`: those not listed here keep theirs."""
+        """As `attach`, for ratings with features over `terms`: items not listed here keep theirs."""
         from recommender.items.features import tf_idf
 
         assert ratings.features is not None

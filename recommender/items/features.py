@@ -24,7 +24,7 @@ def tf_idf(
 ) -> tuple[csr_array, list[str]]:
     """A row of length at most 1 for each item, over the terms that it shares with another, and those terms.
 
-    `known` says how many of `others`, items described earlier, have each term. Those terms keep their columns.
+    `known` says how many of `others`, items described earlier, have each term. Those keep their columns.
     """
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 

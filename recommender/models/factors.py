@@ -46,8 +46,10 @@ class FactorModel(Model):
         users = _Side(self.bu, self.pu, ratings.shape[0])
         items = _Side(self.bi, self.qi, ratings.shape[1])
         noise = UNEXPLAINED * ratings.spread**2
-        turns = (users, items, ratings.seen, fresh.users, fresh.items), (
-            items, users, ratings.seen.T.tocsr(), fresh.items, fresh.users)  # fmt: skip
+        turns = (
+            (users, items, ratings.seen, fresh.users, fresh.items),
+            (items, users, ratings.seen.T.tocsr(), fresh.items, fresh.users),
+        )
         self.bu, self.pu, self.bi, self.qi = *users.parts(), *items.parts()
         for side, other, seen, own, theirs in turns:
             errors = fresh.values - self._rate(fresh.users, fresh.items)

@@ -83,8 +83,12 @@ class ItemKNN(Model):
         arrays = [
             part
             for matrix in (self.table, self._votes())
-            for part in (matrix.indptr.astype(np.int32, copy=False), matrix.indices.astype(np.int32, copy=False), matrix.data)
-        ]  # fmt: skip
+            for part in (
+                matrix.indptr.astype(np.int32, copy=False),
+                matrix.indices.astype(np.int32, copy=False),
+                matrix.data,
+            )
+        ]
         means, own = np.full(len(users), np.nan, np.float32), np.full(self.table.shape[0], np.nan, np.float32)
         _weighted_means(
             order, xs.astype(np.int32), ys.astype(np.int32), *arrays, self.k, self.min_k, own, means

@@ -31,7 +31,11 @@ class Similarity:
         count = matrix.shape[0]
         rows = np.arange(count) if rows is None else rows
         columns = _thinned(matrix.T.tocsr())
-        data = [part for m in (matrix, columns) for part in (m.indptr.astype(np.int32), m.indices.astype(np.uint32), m.data)]  # fmt: skip
+        data = [
+            part
+            for m in (matrix, columns)
+            for part in (m.indptr.astype(np.int32), m.indices.astype(np.uint32), m.data)
+        ]
         kind = NAMES.index(self.name)
         sums = np.zeros((count, 6 if kind == PEARSON else 4), np.float32)
         touched, keys = np.empty(count + 1, np.uint32), np.empty((count, 2), np.float32)

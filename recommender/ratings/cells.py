@@ -32,7 +32,7 @@ def numbers(cells: pl.Series) -> pl.Series:
 
 
 def seconds(cells: pl.Series, order: str | None, where: str) -> pl.Series:
-    """Seconds since 1970, from epoch numbers in any unit or from dates. `order` is day-first or month-first."""
+    """Seconds since 1970, from epoch numbers in any unit or from dates. `order` is the value of --dates."""
     values = cells.cast(pl.Float64, strict=False).fill_nan(None)
     if values.null_count() > cells.null_count():
         values = numbers(cells.str.replace_all(r"[,. \u00a0\u202f'](\d{3})\b", "$1"))

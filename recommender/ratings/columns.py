@@ -160,13 +160,9 @@ def _infer_from_order(table: Table, roles: dict[str, str | None], spare: list[st
         roles["rating"] = spare[0]
         others = [column for column in table.columns if _holds_ratings(cells[column])]
         text = numbers(cells[spare[0]].head(1000)).is_null().all()
-        if (
-            others
-            and spare[0] not in others
-            and (text or cells[spare[0]].n_unique() > 5 * cells[others[0]].n_unique() > 5)
-        ):
-            if text or not _holds_counts(cells[spare[0]]):
-                raise _unsure(table, "rating", f"there is no header, and {others[0]} looks like the rating")
+        varied = others and cells[spare[0]].n_unique() > 5 * cells[others[0]].n_unique() > 5
+        if others and spare[0] not in others and (text or (varied and not _holds_counts(cells[spare[0]]))):
+            raise _unsure(table, "rating", f"there is no header, and {others[0]} looks like the rating")
     if (
         (item := roles.get("item"))
         and len(table.columns) == 2

@@ -54,7 +54,7 @@ def are_counts(values: np.ndarray, of_pages: bool) -> bool:
 
 
 def plausible_range(values: np.ndarray) -> tuple[float, float]:
-    """Beyond this a value is a slip of the hand, such as 45 among stars, and would stretch the whole scale."""
+    """Beyond this a value is a slip, such as 45 among stars, and would stretch the whole scale."""
     if len(values) < 20:
         return -np.inf, np.inf
     ordered, rare = np.sort(values), max(len(values) // 500, 1)

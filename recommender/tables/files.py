@@ -1,4 +1,4 @@
-"""Opens a file by what it holds, not by its name: text, JSON Lines, Parquet or xlsx, plain, gzipped or zipped."""
+"""Opens a file by what it holds, not by its name: text, JSON, Parquet or xlsx, also gzipped or zipped."""
 
 import gzip
 import io

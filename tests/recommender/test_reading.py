@@ -1,0 +1,89 @@
+import gzip
+import io
+import zipfile
+
+import polars as pl
+import pytest
+
+from recommender.api import InputError, ReadOptions, read_ratings
+
+CLEAN = "user,item,rating\n007,1,4.5\n007,2,3\n7,1,2\n"
+ROWS = [("007", "1", 4.5), ("007", "2", 3), ("7", "1", 2)]
+
+
+def rows(path, **options):
+    r = read_ratings(path, ReadOptions(**options)).ratings.rated
+    return sorted(
+        (r.user_ids[u], r.item_ids[i], v) for u, i, v in zip(r.users, r.items, r.values, strict=True)
+    )
+
+
+def zipped():
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("set/ratings.csv", CLEAN)
+        archive.writestr("set/movies.csv", "item,title\n1,Up\n")
+    return buffer.getvalue()
+
+
+def parquet():
+    pl.DataFrame(ROWS, ["user", "item", "rating"], orient="row").write_parquet(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+FORMS = {
+    "gzip": gzip.compress(CLEAN.encode()),
+    "zip": zipped(),
+    "parquet": parquet(),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "decimal commas": "Stars;Movie ID;User ID\r\n4,5;1;007\r\n3;2;007\r\n2;1;7\r\n",
+    "title": "My ratings\n\n" + CLEAN + ",,\n",
+    "no header": "007\t1\t4.5\t881250949\n007\t2\t3\t881250950\n7\t1\t2\t881250951\n",
+    "colons": "007::1::4.5::881250949\n007::2::3::881250950\n7::1::2::881250951\n",
+    "netflix": "1:\n007,4.5,2005-09-06\n7,2,2005-09-07\n2:\n007,3,2005-09-08\n",
+    "amazon": "".join(f'{{"reviewerID":"{u}","asin":"{i}","overall":{v}}}\n' for u, i, v in ROWS),
+    "matrix": "user,1,2\n007,4.5,3\n7,2,\n",
+    "decoy": "user,item,average_rating,rating\n007,1,1,4.5\n007,2,1,3\n7,1,1,2\n",
+    "repeat": "user,item,rating,date\n007,1,4.5,2 May 2021\n007,1,1,2020-01-01\n007,2,3,\n7,1,2,\n",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_a_file_gives_the_same_ratings(file, form):
+    assert rows(file(FORMS[form])) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('"User-ID";"ISBN";"Book-Rating"\n"é";"03X";"0"\n"é";"04X";"8"\n'.encode("latin-1"), ("é", "04X", 8)),
+        ("Const,Your Rating,Title,IMDb Rating\ntt01,9,Up,7.1\n", ("me", "tt01", 9)),
+        ("Name,Year,Letterboxd URI,Rating\nUp,2009,x,4\nIt,2017,y,\n", ("me", "Up (2009)", 4)),
+        ('Book Id,ISBN,My Rating,My Review\n5,="04",4,"so\ngood"\n6,="",0,\n', ("me", "5", 4)),
+        ("1,99,0,99,99\n", ("1", "2", 0)),
+    ],
+    ids=["Book-Crossing", "IMDb", "Letterboxd", "Goodreads", "Jester"],
+)
+def test_known_exports_need_no_flags(file, content, expected):
+    assert rows(file(content)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN + "\n8,1,four\n", 'line 6: "four" in column "rating" is not a number'),
+        (CLEAN + "8,1,4,5\n", "line 5: it has more cells"),
+        (CLEAN + ",1,4\n", 'line 5: column "user" is empty'),
+        ("user,item,note\na,b,4\nc,d,5\n", "--rating-column"),
+        ("user,item,rating,date\na,b,4,01/02/2024\n", "--dates"),
+        ("", "no rows"),
+        (gzip.compress(CLEAN.encode())[:-9], "damaged"),
+    ],
+)
+def test_a_bad_or_ambiguous_file_gets_its_cause_named(file, content, message):
+    with pytest.raises(InputError, match=message):
+        rows(file(content))
+
+
+def test_every_row_left_out_is_counted(file):
+    reading = read_ratings(file(CLEAN + "7,1,5\n8,1,\n9,1,x\n"), ReadOptions(skip_bad_rows=True))
+    assert reading.left_out == {"blank": 1, "repeated": 1, "skipped": 1, "title_rows": 0}
