@@ -1,5 +1,7 @@
 """`webmine search` and `webmine evaluate`."""
 
+import atexit
+import gc
 import os
 import re
 from itertools import pairwise
@@ -50,7 +52,7 @@ def search(
     """
     if (words is None) == (queries is None):
         raise WebmineError('Give either a query, as in `webmine search "some words"`, or --queries FILE.')
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than a search
+    _travel_light()
     from webmine.search import Searcher
     from webmine.search.query_files import read_queries
 
@@ -95,6 +97,13 @@ def evaluate(
     ]
     for label, figures in rows:
         show("".join(f"{figures[name]:<14.3f}" for name in MEASURES) + label)
+
+
+def _travel_light() -> None:
+    """Starting BLAS's threads, and collecting garbage among the imports, each take longer than a search."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _show_results(results: "Results", offset: int) -> None:
