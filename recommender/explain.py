@@ -45,6 +45,14 @@ def reasons(
     return found
 
 
+def kinship(model: Model, catalogue: Catalogue, item: int, other: int) -> str:
+    """Why two items are alike."""
+    if model.name != "content" and model.ratings.item_counts[[item, other]].min() > 2:
+        return "the same people chose both"
+    terms = shared_terms(model.ratings, catalogue, item, other)
+    return f"both have: {terms}" if terms else "the same people chose both"
+
+
 def acclaim(ratings: Ratings, item: int) -> str:
     count = int(ratings.item_counts[item])
     if not count:

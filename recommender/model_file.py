@@ -96,7 +96,7 @@ def read(path: str | Path) -> dict[str, Any]:
 
 
 class _Packer:
-    """Plain values stay JSON; anything else becomes {kind: content}. An object is stored once, after its parts."""
+    """Plain values stay JSON; others become {kind: content}. An object is stored once, after its parts."""
 
     def __init__(self) -> None:
         self.arrays: dict[str, Any] = {}

@@ -16,8 +16,10 @@ def steps(work: Sequence[T], doing: str) -> Iterator[T]:
     started = said = time.monotonic()
     for done, piece in enumerate(work):
         now = time.monotonic()
-        if done and now - said > max(QUIET_SECONDS, (now - started) / 5):
-            left = (now - started) / done * (len(work) - done)
+        if done == 1:  # the first piece may have included a compilation
+            started = said = now
+        if done > 1 and now - said > max(QUIET_SECONDS, (now - started) / 5):
+            left = (now - started) / (done - 1) * (len(work) - done)
             log.info("%s: %d%%, about %d s left", doing, 100 * done // len(work), left + 1)
             said = now
         yield piece

@@ -98,9 +98,8 @@ class Recommender:
             *(part[0].tolist() for part in best(np.where(allowed, likeness, -np.inf), n)), strict=True
         ):
             if other != UNKNOWN:
-                terms = explain.shared_terms(ratings, self.catalogue, number, other)
                 picks.append(
-                    self._pick(other, score, f"both have: {terms}" if terms else "the same people chose both")
+                    self._pick(other, score, explain.kinship(self.model, self.catalogue, number, other))
                 )
         return ratings.item_ids[number], picks
 

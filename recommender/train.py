@@ -70,7 +70,7 @@ def prepare(ratings: Source, items: Items) -> tuple[Ratings, Catalogue]:
 
 
 def update(recommender: Recommender, ratings: Source | None = None, items: Items = None) -> int:
-    """Takes in new ratings or items without a full retrain, and returns how many ratings were new or changed."""
+    """Takes in new ratings or items without a full retrain; returns how many ratings were new or changed."""
     known, catalogue = recommender.model.ratings, recommender.catalogue
     newer = known.take(np.zeros(0, int))
     if ratings is not None:

@@ -13,13 +13,14 @@ from recommender.progress import log
 from recommender.train import Items, Source
 
 MOST_TRIALS = 500
-_NEIGHBOURS = {
+Grid = Mapping[str, Sequence[Any]]
+_NEIGHBOURS: Grid = {
     "k": [20, 40, 80],
     "similarity": ["jaccard", "pearson_baseline", "manhattan"],
     "min_support": [1, 5],
 }
-_DESCENT = {"n_epochs": [20, 50], "lr_all": [0.005, 0.01], "reg_all": [0.02, 0.05, 0.1]}
-GRIDS: dict[str, Mapping[str, Sequence[Any]]] = {
+_DESCENT: Grid = {"n_epochs": [20, 50], "lr_all": [0.005, 0.01], "reg_all": [0.02, 0.05, 0.1]}
+GRIDS: dict[str, Grid] = {
     "hybrid": {"n_factors": [15, 31, 63]},
     "bayesian": {"n_factors": [15, 31, 63]},
     "baseline": {"reg_u": [2, 5, 15], "reg_i": [2, 5, 10]},
@@ -37,7 +38,7 @@ class Trial(NamedTuple):
 def tune(
     ratings: Source,
     model: str = "hybrid",
-    grid: Mapping[str, Sequence[Any]] | None = None,
+    grid: Grid | None = None,
     metric: str | None = None,
     items: Items = None,
     plan: Plan | None = None,

@@ -44,7 +44,9 @@ def top_ten(folder: Path) -> None:
     training = run("train", ratings, "--model", "svd", "--out", model)
     listing = run("recommend", model, "--all", "--json")
     print(f"svd on a million: train {training}; recommend --all {listing}")
-    stock = run(ratings, module="benchmarks.recommending.stock_top_ten")
+    sampled = run(ratings, folder / "rest", module="benchmarks.recommending.stock_top_ten")
+    rest_wall, rest_cpu = map(float, (folder / "rest").read_text().split())
+    stock = Cost(sampled.wall + rest_wall, sampled.cpu + rest_cpu, sampled.gigabytes)
     cpu, wall = stock.cpu / (training.cpu + listing.cpu), stock.wall / (training.wall + listing.wall)
     print(f"the same in Surprise: {stock}: {cpu:.1f}× in CPU, {wall:.1f}× in wall time (target 10×)")
 

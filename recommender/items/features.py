@@ -70,7 +70,7 @@ def _keep_best(matrix: csr_array) -> None:
         weights = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
         length = np.linalg.norm(weights)
         weights[np.argpartition(weights, -TERMS_PER_ITEM)[:-TERMS_PER_ITEM]] = 0
-        weights *= length / max(np.linalg.norm(weights), 1e-9)
+        weights *= length / (np.linalg.norm(weights) + 1e-9)
     matrix.eliminate_zeros()
 
 

@@ -48,7 +48,7 @@ def _test(relation: str, wanted: str) -> Callable[[str], bool]:
         if re.match(r"\d{4}-\d\d", wanted):
             return lambda cell: bool(cell) and _ORDERS[relation](cell[: len(wanted)], wanted)
         raise InputError(
-            f'--where compares with "{wanted}", which is not a number or a date. Give one constraint to each --where.'
+            f'--where compares with "{wanted}", not a number or a date. Give each constraint its own --where.'
         )
     either = {value.strip() for value in wanted.split("|")}
     return lambda cell: (

@@ -64,8 +64,8 @@ class Side:
         self.rows = rows @ root.T.astype(np.float32)
         if not warm:
             return precision
-        self.precisions = self.random.gamma((NOISE_DEGREES + self.counts) / 2, 2 / (NOISE_DEGREES + squares))
-        self.precisions = self.precisions.astype(np.float32)
+        drawn = self.random.gamma((NOISE_DEGREES + self.counts) / 2, 2 / (NOISE_DEGREES + squares))
+        self.precisions = drawn.astype(np.float32)
         misfit = precision + float(squares @ self.precisions) / 2
         return precision * self.random.gamma(1 + self.matrix.nnz / 2) / misfit
 

@@ -16,7 +16,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
         # Sums may be reordered, which lets them use SIMD; NaN and infinity keep their meaning.
         fast = {"reassoc", "contract", "arcp", "nsz"}
-        dispatcher = numba.njit(cache=True, nogil=True, fastmath=fast, error_model="numpy")(function)
+        dispatcher: Any = numba.njit(cache=True, nogil=True, fastmath=fast, error_model="numpy")(function)
         compile_afresh = dispatcher._compiler.compile
 
         def announce(*signature: Any) -> Any:

@@ -127,18 +127,15 @@ def _infer_from_values(table: Table, roles: dict[str, str | None], spare: list[s
     cells = table.cells
     if "item" not in roles and "user" in roles and len(spare) == 1:
         roles["item"] = spare.pop()
-    if "item" not in roles:
+    if not (item := roles.get("item")):
         return
     if "user" not in roles:
-        if (
-            key(roles["item"] or "") in ("const", "bookid")
-            and key(roles.get("rating") or "") in NAMES["rating"][0]
-        ):
+        if key(item) in ("const", "bookid") and key(roles.get("rating") or "") in NAMES["rating"][0]:
             roles["user"] = None
         elif len(spare) == 1 and spare[0] == table.columns[0] and not cells[spare[0]].has_nulls():
-            repeats = not (cells[spare[0]].is_unique().all() and cells[roles["item"]].is_unique().all())
+            repeats = not (cells[spare[0]].is_unique().all() and cells[item].is_unique().all())
             roles["user"] = spare.pop() if repeats else None
-        elif spare and cells[roles["item"]].n_unique() < 0.7 * cells.height:
+        elif spare and cells[item].n_unique() < 0.7 * cells.height:
             raise _unsure(table, "user", "items repeat, but no column is named like a user")
     if "rating" not in roles:
         for column in spare:

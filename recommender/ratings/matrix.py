@@ -23,7 +23,7 @@ def is_matrix(table: Table) -> bool:
     cells = cells.filter(~is_blank(cells))
     values = numbers(cells).drop_nulls()
     on_a_scale = len(values) > 0.8 * len(cells) and values.abs().le(1000).mean() > 0.9  # type: ignore[operator]
-    return on_a_scale and (table.cells[first].is_unique().all() or not table.has_header)
+    return bool(on_a_scale) and (table.cells[first].is_unique().all() or not table.has_header)
 
 
 def melt(table: Table) -> Table:

@@ -63,7 +63,8 @@ class Reading:
         kind = "implicit ratings" if ratings.implicit else "ratings from {:g} to {:g}".format(*ratings.scale)
         counts = self.left_out | {"unrated": len(ratings) - len(ratings.rated)}
         notes = [f"{count:,} {_NOTES[name]}" for name, count in counts.items() if count]
-        read = f"{self.table_name}: {len(ratings.rated):,} {kind} by {users:,} user{'s' * (users > 1)} of {items:,} items"
+        people = f"{users:,} users" if users > 1 else "one user"
+        read = f"{self.table_name}: {len(ratings.rated):,} {kind} by {people} of {items:,} items"
         return "; ".join([read, *notes]) + "."
 
 

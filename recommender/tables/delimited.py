@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 import polars as pl
@@ -84,7 +85,7 @@ def _parse(name: str, text: str, separator: str, width: int) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def _rows(lines: io.StringIO, separator: str) -> "csv._reader":
+def _rows(lines: io.StringIO, separator: str) -> Iterator[list[str]]:
     csv.field_size_limit(2**31 - 1)
     escape = "\\" if re.search(r'\\"[^;,\t\n]', lines.getvalue()) else None
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, escapechar=escape)
