@@ -145,4 +145,4 @@ STRATEGIES: dict[str, type[Strategy]] = {
     "shark": SharkSearch,
     "infospiders": InfoSpiders,
 }
-DEFAULT_STRATEGY = "shark"
+DEFAULT_STRATEGY = "best-first"
