@@ -72,13 +72,16 @@ class Side:
     def _draw_prior(self, overshoot: float) -> np.ndarray:
         """Draws Σ, B and each block's ridge, and returns a square root of Σ."""
         random, width = self.random, self.rows.shape[1]
-        rows = self.rows * self.active[:, None]
+        rows, count = self.rows * self.active[:, None], int(self.active.sum())
+        if count < 4 * width:  # Σ swings too far between sweeps for the last B to be a guide
+            overshoot = 0.0
         lower = cholesky(self.gram + np.diag(self.ridge), lower=True, check_finite=False)
         explained = solve_triangular(lower, self.features.T @ rows, lower=True, check_finite=False)
         scatter = rows.T @ rows - explained.T @ explained + np.eye(width)
         # Bartlett's construction of a Wishart draw.
         bartlett = np.tril(random.standard_normal((width, width)), -1)
-        bartlett += np.diag(np.sqrt(random.chisquare(width + self.active.sum() - np.arange(width))))
+        degrees = width + max(count, width)  # with fewer, a handful of rows would let Σ run away
+        bartlett += np.diag(np.sqrt(random.chisquare(degrees - np.arange(width))))
         root = np.linalg.cholesky(scatter) @ np.linalg.inv(bartlett).T
         noise = random.standard_normal(explained.shape) @ root.T
         drawn = (1 + overshoot) * explained + np.sqrt(1 - overshoot**2) * noise
@@ -86,7 +89,7 @@ class Side:
         self.coefficients = drawn - overshoot * self.coefficients
         sizes = np.square(self.coefficients @ np.linalg.inv(root).T).sum(axis=1)
         shape, rate = 1 + np.bincount(self.group) * width / 2, 1 + np.bincount(self.group, sizes) / 2
-        self.ridge = random.gamma(shape, 1 / rate)[self.group]
+        self.ridge = random.gamma(shape, 1 / rate).clip(1e-3)[self.group]
         return root
 
 

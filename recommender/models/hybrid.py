@@ -98,10 +98,14 @@ class Hybrid(Model):
         return self.members[-1].recommendable()
 
     def resemblance(self, items: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Shared audience first; content speaks where that is thin."""
+        """A shared audience that judges them alike; content speaks where the audience is thin."""
         alike = entries(self.signals.neighbours, items, others)
         counts = self.ratings.item_counts[items, None]
-        alike *= counts / (counts + 3)
+        alike *= (
+            counts
+            / (counts + 3)
+            * (1 + _ranker(self.signals, self.members).liking.resemblance(items, others))
+        )
         if isinstance(self.members[-1], Content):
             alike += self.members[-1].resemblance(items, others) * (0.2 + 0.8 / (1 + counts))
         return alike

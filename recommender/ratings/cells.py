@@ -84,6 +84,6 @@ def _spelled(text: str) -> float | None:
     from dateutil.parser import parse
 
     try:
-        return parse(text, datetime(1970, 1, 1), ignoretz=True).replace(tzinfo=UTC).timestamp()
+        return parse(text, default=datetime(1970, 1, 1), ignoretz=True).replace(tzinfo=UTC).timestamp()
     except (ValueError, OverflowError):
         return None

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import surprise
 from scipy.sparse import csr_array
-from surprise.model_selection import GridSearchCV, cross_validate
+from surprise.model_selection import GridSearchCV, KFold, cross_validate
 
 from recommender import models
 from recommender.models.ease import RIDGE, Ease
@@ -38,10 +38,13 @@ def test_predictions_match_stock_surprise(stock, ours):
 
 
 def test_models_work_in_surprise_s_own_tools():
-    search = GridSearchCV(models.SVD, {"n_epochs": [1, 40]}, cv=2)
+    search = GridSearchCV(models.SVDpp, {"n_epochs": [1, 100]}, cv=KFold(5, random_state=0))
     search.fit(DATA)
-    assert search.best_params["rmse"] == {"n_epochs": 40}
-    assert cross_validate(models.Hybrid(n_epochs=20), DATA, cv=2)["test_rmse"].max() < 1.05
+    assert search.best_params["rmse"] == {"n_epochs": 100}
+    assert (
+        cross_validate(models.Hybrid(n_epochs=20), DATA, cv=KFold(3, random_state=0))["test_rmse"].max()
+        < 1.05
+    )
 
 
 @pytest.mark.parametrize(
