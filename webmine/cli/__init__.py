@@ -1,5 +1,6 @@
 """The `webmine` command. Each module of commands imports heavy libraries only inside its handlers."""
 
+import io
 import os
 import sqlite3
 import sys
@@ -33,6 +34,8 @@ for _module in COMMAND_MODULES:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as results hold any script
     try:
         sys.exit(app(args=sys.argv[1:] or ["--help"], prog_name="webmine", standalone_mode=False))
     except WebmineError as error:
