@@ -54,12 +54,12 @@ def _cost(kind: type[Fleet], seeds: list[str]) -> Cost:
 def two_against_one() -> None:
     for title, pages, latency, settings in (
         (
-            "Bound by 16 connections a worker",
-            48,
-            0.2,
-            {"CONCURRENT_REQUESTS": 16, "CONCURRENT_REQUESTS_PER_DOMAIN": 1},
+            "Bound by 8 connections a worker",
+            16,
+            0.4,
+            {"CONCURRENT_REQUESTS": 8, "CONCURRENT_REQUESTS_PER_DOMAIN": 1},
         ),
-        (f"Bound by {os.cpu_count()} cores, shared with Redis and the sites", 100, 0, {}),
+        (f"Bound by {os.cpu_count()} cores, shared with Redis and the sites", 50, 0, {}),
     ):
         one, two = (_pages_a_second(workers, pages, latency, settings) for workers in (1, 2))
         print(

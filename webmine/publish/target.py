@@ -44,7 +44,7 @@ class Target:
             "use_ssl": parts.scheme == "https",
         }
         login = (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
-        certificates = {"ca_certs": str(ca_certs)} if ca_certs else {}
+        certificates: dict[str, Any] = {"ca_certs": str(ca_certs)} if ca_certs else {}
         self._client = OpenSearch([host], http_auth=login, timeout=120, max_retries=1, **certificates)
 
     def close(self) -> None:
