@@ -92,20 +92,29 @@ class Lexicon:
         return np.where(rows["word"] == wanted, rows["pages"], 0)
 
     def resembling(self, word: str, edits: int) -> list[tuple[str, int]]:
-        """Whole words that may be within so many edits, and those that sound the same."""
-        spelled = word.encode()
-        letters, sounds, lengths = self._features
-        slack = edits * len(max(word).encode())
-        differences = np.bitwise_count(letters ^ letters_of(np.array([spelled]))[0])
-        likely = (differences <= 2 * slack) & (np.abs(lengths - len(spelled)) <= slack)
-        if sound := sound_of(spelled):
-            likely |= sounds == np.frombuffer(sound, np.uint32)[0]
-        return [entry for entry in self._listed(self._words[likely]) if not entry[0].endswith(PART)]
+        """Whole words that may be within so many edits, or within one more if they sound the same."""
+        spelled, letter_size = word.encode(), len(max(word).encode())
+        letters, sounds = self._features
+        own, sound = (
+            letters_of(np.array([spelled]))[0],
+            np.frombuffer(sound_of(spelled) or b"none", np.uint32)[0],
+        )
+        near = np.flatnonzero(
+            (np.bitwise_count(letters ^ own) <= 2 * edits * letter_size) | (sounds == sound)
+        )
+        slack = (edits + (sounds[near] == sound)) * letter_size
+        # An edit adds at most one letter, and takes at most one away.
+        kept = (
+            np.maximum(np.bitwise_count(letters[near] & ~own), np.bitwise_count(~letters[near] & own))
+            <= slack
+        )
+        rows = self._words[near[kept]]
+        rows = rows[np.abs(np.strings.str_len(rows["word"]) - len(spelled)) <= slack[kept]]
+        return [entry for entry in self._listed(rows) if not entry[0].endswith(PART)]
 
     @cached_property
-    def _features(self) -> tuple[ndarray, ndarray, ndarray]:
-        lengths = np.strings.str_len(self._words["word"]).astype(np.int16)
-        return self._words["letters"].copy(), self._words["sound"].copy().view(np.uint32), lengths
+    def _features(self) -> tuple[ndarray, ndarray]:
+        return self._words["letters"].copy(), self._words["sound"].copy().view(np.uint32)
 
     @staticmethod
     def _listed(rows: ndarray) -> list[tuple[str, int]]:

@@ -1,6 +1,7 @@
 """BM25F: a term's counts in a page's fields are weighted and added up first, and saturate together."""
 
 import math
+import threading
 import weakref
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -15,7 +16,9 @@ from webmine.search.snapshot import Occurrences, Snapshot, slots_and_fields
 from webmine.search.weights import Weights
 
 _BODY, _MENTIONS = WORD_FIELDS.index("body"), WORD_FIELDS.index("mentions")
-_CACHED_SLOTS = 3_000_000  # the caches hold fewer words as the index grows
+_CACHED_SLOTS = 10_000_000  # the scores of fewer words are kept as the index grows
+_CACHED_POSTINGS = 3_000_000
+_ENTRY_COST = 1000  # postings
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +45,20 @@ class Scorer:
         }
         cached = lru_cache(maxsize=min(max(_CACHED_SLOTS // (snapshot.size + 1), 16), 2048))
         self.match = cached(partial(Scorer._match, weakref.proxy(self)))
-        self.occurrences = cached(partial(Scorer._occurrences, weakref.proxy(self)))
+        self._found: dict[Word | Prefix, Occurrences] = {}
+        self._found_size = 0
+        self._lock = threading.Lock()
 
     def idf(self, pages: int | np.integer) -> float:
         return math.log(1 + (self.snapshot.size - pages + 0.5) / (pages + 0.5))
 
     def saturated(self, slots: ndarray, fields: ndarray, counts: ndarray | float = 1) -> ndarray:
         """By slot, from 0 towards 1."""
-        weighted = np.bincount(slots, counts * self._worth[fields, slots], self.snapshot.size)
-        weighted = np.maximum(weighted, 0)
-        return (weighted / (weighted + self.weights.k1)).astype(np.float32)
+        sums = np.bincount(slots, counts * self._worth[fields, slots], self.snapshot.size)
+        weighted = np.maximum(sums[slots], 0)
+        shares = np.zeros(self.snapshot.size, np.float32)
+        shares[slots] = weighted / (weighted + self.weights.k1)
+        return shares
 
     def whereabouts(self, leaf: Word | Prefix, slot: int) -> str:
         """For people: how often each field of one page has the word."""
@@ -61,6 +68,18 @@ class Scorer:
         return ", ".join(
             f"{field} ×{count:.0f}" for field, count in zip(WORD_FIELDS, counts, strict=True) if count
         )
+
+    def occurrences(self, leaf: Word | Prefix) -> Occurrences:
+        """Cached by size, not by number, or rare words would push out those that cost most to read."""
+        if (found := self._found.get(leaf)) is None:
+            found = self._occurrences(leaf)
+        with self._lock:
+            if self._found.pop(leaf, None) is None:
+                self._found_size += len(found.slots) + _ENTRY_COST
+            self._found[leaf] = found
+            while self._found_size > _CACHED_POSTINGS and len(self._found) > 1:
+                self._found_size -= len(self._found.pop(next(iter(self._found))).slots) + _ENTRY_COST
+        return found
 
     def _occurrences(self, leaf: Word | Prefix) -> Occurrences:
         text = leaf.text[:LONGEST_WORD]

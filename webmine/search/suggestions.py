@@ -43,13 +43,19 @@ def did_you_mean(query: Query, scorer: Scorer) -> str | None:
 
 
 def _correction(word: str, context: ndarray, scorer: Scorer) -> str | None:
-    """The fewest edits win, and the same sound is worth most of one; then the word that most pages have."""
+    if not 3 <= len(word) <= WIDTH or not any(map(str.isalpha, word)):
+        return None
+    return _nearest(word, 1, context, scorer) or (
+        _nearest(word, 2, context, scorer) if len(word) > 4 else None
+    )
+
+
+def _nearest(word: str, edits: int, context: ndarray, scorer: Scorer) -> str | None:
+    """Few edits, the same sound, many pages and a fit with the rest of the query all speak for a word."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    if not 3 <= len(word) <= WIDTH or not any(map(str.isalpha, word)):
-        return None
-    edits, sound = 1 if len(word) <= 4 else 2, sound_of(word.encode())
+    sound = sound_of(word.encode())
     pages: Counter[str] = Counter()
     for segment in scorer.snapshot.segments:
         pages.update(dict(segment.lexicon.resembling(word, edits)))

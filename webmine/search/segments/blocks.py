@@ -7,6 +7,7 @@ list the same opcode. Whoosh unpickles that as usual; to NumPy it is a strided a
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from mmap import mmap
 
 import numpy as np
@@ -139,10 +140,14 @@ class Blocks:
         """The positions of the postings with these ascending numbers, end to end."""
         blocks, counts = self.block_of[chosen], self.counts[chosen]
         firsts, strides = starts(self.sizes)[blocks], self._position_strides[blocks]
-        before = starts(self.counts)
+        before = self._positions_before
         skipped = (chosen - firsts) * _VALUE_FRAME + (before[chosen] - before[firsts]) * strides
         offsets = self._values_at[blocks] + skipped + _VALUE_HEAD.itemsize
         return running_sums(self._read(self._file_of[blocks], offsets, counts, strides), counts)
+
+    @cached_property
+    def _positions_before(self) -> ndarray:
+        return starts(self.counts)
 
     def _read(self, file_of: ndarray, offsets: ndarray, sizes: ndarray, strides: ndarray) -> ndarray:
         found = self._gather(self._numbers, file_of, ranges(offsets + 1, sizes, strides), sizes)
