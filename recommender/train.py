@@ -43,9 +43,9 @@ def train(
             "will do better.",
             model,
         )
-    if data.shape[0] == 1 and data.features is None:
+    if data.shape[0] == 1 and (data.features is None or data.implicit):
         log.warning(
-            "This file is one person's, so there is nobody to learn from. "
+            "The ratings file has one person or no user column, so there is nobody to learn from. "
             "Train on many people's ratings, then run: recommender recommend MODEL --ratings FILE"
         )
     return Recommender(algorithm.learn(data), catalogue, profiles)

@@ -37,6 +37,10 @@ def by_time(ratings: Ratings, test_size: float) -> list[Split]:
 
 def against(train: Ratings, test: Ratings) -> list[Split]:
     """A separate test file. Its pairs are taken out of the training ratings."""
+    if not train.implicit and len(test) > 1 and (test.values == 1).all():
+        raise InputError(
+            "The --test file has no ratings to compare with. Add a rating column, or use `predict`."
+        )
     test = train.take(np.zeros(0, int)).merged(test)
     train = replace(train, user_ids=test.user_ids, item_ids=test.item_ids, features=test.features)
     leaked = np.isin(train.pairs(), test.pairs())

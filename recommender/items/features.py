@@ -15,7 +15,7 @@ TITLE_WEIGHT = 2
 # A word, keeping C++ and C#; Chinese and Japanese, which have no spaces, count by the character.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_]\w+[+#]*|[^\W\d_][+#]+")
 _NOT_CONTENT = re.compile(
-    r"(^|imdb|tmdb|item|movie|book|product|work|user)id$|^isbn|url|uri$|^image|at$(?<=edat)|^duplicateof$"
+    r"(^|imdb|tmdb|item|movie|book|product|work|user)id$|^isbn|url|uri$|^image|at$(?<=edat)|^duplicateof$|^pagerank$"
 )
 
 

@@ -88,6 +88,11 @@ def test_splits_never_leak(file):
     assert not any(set(known.pairs()) & set(test.pairs()) for known, test in folds)
 
 
+def test_a_test_file_without_ratings_is_refused(films, file):
+    with pytest.raises(InputError, match="no ratings"):
+        evaluate(films, test=file("user,item\n1,2\n3,4\n"))
+
+
 def test_tuning_puts_the_best_first(films):
     assert tune(films, "svd", {"n_epochs": [1, 50]})[0].params == {"n_epochs": 50}
 
