@@ -1,6 +1,7 @@
 """Workers come and go, and Redis too. No page is lost, and no site is hurried."""
 
 import json
+import os
 import signal
 import time
 
@@ -130,3 +131,14 @@ def test_a_fleet_refreshes_each_page_once_and_forgets_on_request(fleet, web, red
     assert fleet.search("aardvarks").urls == [sites[0].url("/p/1")]
     fleet.webmine("forget", sites[0].url("/p/1"))
     assert (fleet.search("aardvarks").urls, fleet.why(sites[0].url("/p/1")).state) == ([], "excluded")
+
+
+def test_a_worker_that_froze_with_a_request_on_its_way_out_does_not_send_it(fleet, web):
+    site = web.host({"/": page("Front", "/frozen"), "/frozen": page("Frozen")})
+    frozen = fleet.start(site, EXTENSIONS='{"tests.fleet.freezer.Freezer": 0}')
+    os.waitid(os.P_PID, frozen.pid, os.WSTOPPED)
+    assert fleet.start().wait(120) == 0
+    frozen.send_signal(signal.SIGCONT)
+    assert frozen.wait(60) == 0
+    assert site.paths.count("/frozen") == 1
+    assert "Traceback" not in frozen.log.read_text()

@@ -17,7 +17,7 @@ from twisted.internet.defer import Deferred
 from webmine import engine
 from webmine.downloader.dns import NameLookupError, Resolver
 from webmine.downloader.failures import RefusedError, failure_of
-from webmine.downloader.handler import vetted
+from webmine.downloader.handler import is_leased, vetted
 from webmine.frontier.addresses import Intranet, is_private
 from webmine.frontier.pace import Contact, retry_after
 from webmine.frontier.scope import is_same_site
@@ -113,6 +113,7 @@ class Downloader(downloader.Downloader):
             async with self._connections:
                 if not worker.may_fetch(visit):
                     raise asyncio.CancelledError
+                is_leased.set(lambda: worker.may_fetch(visit))
                 return await self._contact(request, visit)
         finally:
             gate.release()

@@ -1,15 +1,27 @@
 """Scrapy's aiohttp handler, made to connect only to the addresses that the downloader has vetted."""
 
+import asyncio
 import socket
+from collections.abc import Callable
 from contextvars import ContextVar
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.connector import Connection
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.crawler import Crawler
 
 # The name that the current request goes to, and its addresses. A second look-up could give others.
 vetted: ContextVar[tuple[str, list[str]]] = ContextVar("vetted")
+# Whether the current request's host is still this worker's.
+is_leased: ContextVar[Callable[[], bool]] = ContextVar("is_leased", default=lambda: True)
+
+
+class _LeasedRequest(aiohttp.ClientRequest):
+    async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+        if not is_leased.get()():  # the process may have been frozen while it was connecting
+            raise asyncio.CancelledError
+        return await super().send(conn)
 
 
 class _VettedResolver(AbstractResolver):
@@ -45,5 +57,6 @@ class Handler(AiohttpDownloadHandler):
         # Scrapy builds the session, and takes no options for it.
         connector._resolver, connector._use_dns_cache = _VettedResolver(), False
         connector._limit_per_host = 0  # only the frontier paces
+        self._session._request_class = _LeasedRequest
         self._session._retry_connection = False  # a silent second try would come without a gap
         self._session._max_line_size = self._session._max_field_size = 64 * 1024  # long policies are common
