@@ -85,18 +85,17 @@ def _rate(activity: list[tuple[int, str, int]], now: float) -> float:
 
 def _hosts(corpus: Corpus, store: Store, wanted: str, now: float) -> Excerpt[HostRow]:
     """Those that need a look come first: resting, then in trouble, then the busiest."""
-    failed = dict(corpus.db.execute("SELECT site, count(*) FROM pages WHERE state = 'failed' GROUP BY site"))
-    rows = [
-        HostRow(it, pending, bool(it.rest_reason) and it.wakes_at > now, failed.get(_site(it.host), 0))
-        for it, pending in store.hosts()
-        if wanted in it.host
-    ]
+
+    def is_resting(record: HostRecord) -> bool:
+        return bool(record.rest_reason) and record.wakes_at > now
+
+    hosts = [(record, pending) for record, pending in store.hosts() if wanted in record.host]
     first = heapq.nlargest(
-        HOSTS_SHOWN,
-        rows,
-        key=lambda row: (row.is_resting, row.record.errors, row.pending, row.record.answers),
+        HOSTS_SHOWN, hosts, key=lambda it: (is_resting(it[0]), it[0].errors, it[1], it[0].answers)
     )
-    return Excerpt(first, len(rows))
+    failed = "SELECT count(*) FROM pages WHERE state = 'failed' AND site = ?"
+    rows = [HostRow(it, count, is_resting(it), corpus.value(failed, _site(it.host))) for it, count in first]
+    return Excerpt(rows, len(hosts))
 
 
 def _site(host: str) -> str:
