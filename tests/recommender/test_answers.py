@@ -102,3 +102,20 @@ def test_the_default_meets_its_targets_on_movielens():
     assert hybrid.rmse <= 0.807
     assert hybrid.ndcg >= 0.315
     assert popularity.ndcg == pytest.approx(0.158, abs=0.002)
+
+
+def test_the_taste_is_still_found_past_every_cap_on_size(films, monkeypatch):
+    for name, cap in {
+        "ease.MOST_SIDE": 25,
+        "ease.LEAST_SIDE": 25,
+        "similarity.FREE_COMPARISONS": 0,
+        "similarity.COMPARISONS_PER_RATING": 10,
+        "signals.TABLE_ENTRIES": 100,
+        "hybrid.MOST_REHEARSED": 600,
+        "hybrid.MOST_FOR_NEIGHBOURS": 600,
+    }.items():
+        monkeypatch.setattr(f"recommender.models.{name}", cap)
+    trained = train(films)
+    assert trained.model.signals.seen.weights.shape == (25, 25)
+    firsts = {int(picks.user): int(ids(picks)[0]) for picks in trained.recommend_many(n=1)}
+    assert sum((item - 1) // 10 == (user - 1) % 5 for user, item in firsts.items()) >= 80  # chance gives 20
