@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
 
@@ -87,5 +87,18 @@ def _parse(name: str, text: str, separator: str, width: int) -> pl.DataFrame:
 
 def _rows(lines: io.StringIO, separator: str) -> Iterator[list[str]]:
     csv.field_size_limit(2**31 - 1)
-    escape = "\\" if re.search(r'\\"[^;,\t\n]', lines.getvalue()) else None
+    escape = "\\" if _escapes_quotes(lines.getvalue(), separator) else None
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, escapechar=escape)
+
+
+def _escapes_quotes(text: str, separator: str) -> bool:
+    """In a file that is well-formed as it stands, a backslash before a quotation mark is only text."""
+    if '\\"' not in text:
+        return False
+    try:
+        deque(
+            csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True), maxlen=0
+        )
+    except csv.Error as error:
+        return "end of data" not in str(error)  # a sample may be cut inside a cell
+    return False

@@ -87,3 +87,11 @@ def test_a_bad_or_ambiguous_file_gets_its_cause_named(file, content, message):
 def test_every_row_left_out_is_counted(file):
     reading = read_ratings(file(CLEAN + "7,1,5\n8,1,\n9,1,x\n"), ReadOptions(skip_bad_rows=True))
     assert reading.left_out == {"blank": 1, "repeated": 1, "skipped": 1, "title_rows": 0}
+
+
+@pytest.mark.parametrize(
+    ("cell", "item"), [(r'"print(""a\""b"")"', r'print("a\"b")'), (r'"the \"best\" one"', 'the "best" one')]
+)
+def test_a_backslash_is_an_escape_only_where_the_file_needs_it_to_be(tmp_path, cell, item):
+    (tmp_path / "ratings.csv").write_text(f"user,item,rating\n1,{cell},4\n2,plain,3\n")
+    assert rows(tmp_path / "ratings.csv") == [("1", item, 4), ("2", "plain", 3)]

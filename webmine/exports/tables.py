@@ -73,15 +73,10 @@ def items(selection: Selection) -> Table:
     return Table(
         _texts("item title section text") | {"opt_out": list},
         (
-            (url, _plain(title), _section(url), _plain(decompress(text).decode()), _words(opt_out))
+            (url, title, _section(url), decompress(text).decode().replace("\n", " "), _words(opt_out))
             for url, title, text, opt_out in found
         ),
     )
-
-
-def _plain(text: str) -> str:
-    """An item needs only its words. Lenient CSV readers trip over line breaks and backslashes."""
-    return text.replace("\n", " ").replace("\\", " ")
 
 
 def _section(url: str) -> str:
