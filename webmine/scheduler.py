@@ -85,7 +85,7 @@ class Scheduler(BaseScheduler):
                     self.worker.leave()
                     for result, count in self.worker.ledger.results.items():
                         self._crawler.stats.set_value(f"webmine/result/{result}", count)
-                    for rest in resting_hosts(self.worker.store):
+                    for rest in resting_hosts(self.worker.store.hosts()):
                         logger.warning("%(pending)d pending. %(reason)s The same command resumes.", rest)
                 except WebmineError as error:
                     self.alarm.sound(error)

@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
@@ -67,6 +68,8 @@ def _page_reason(corpus: Corpus, page: sqlite3.Row) -> str:
     if page["state"] == "indexed":
         trouble = f" The latest visit failed: {page['reason']}" if page["cause"] else ""
         return f"It was fetched at {iso_time(page['fetched_at'])}.{trouble}"
+    if page["state"] == "redirected" and corpus.page(corpus.credited(page["id"]))["redirect_to"]:
+        return f"{page['reason']} and from there in a loop."
     return page["reason"]
 
 
@@ -86,12 +89,12 @@ def rest_of(record: HostRecord) -> str:
     return f"{record.host} is resting until {iso_time(record.wakes_at)}. {reason}"
 
 
-def resting_hosts(store: Store) -> list[dict[str, Any]]:
+def resting_hosts(hosts: Iterable[tuple[HostRecord, int]]) -> list[dict[str, Any]]:
     """The first few hosts whose pending URLs wait on more than the usual gap."""
     now = time.time()
     resting = (
         {"host": record.host, "pending": pending, "reason": rest_of(record)}
-        for record, pending in store.hosts()
+        for record, pending in hosts
         if pending and _is_resting(record, now)
     )
     return list(islice(resting, _RESTING_SHOWN))
@@ -101,20 +104,17 @@ def _is_resting(record: HostRecord, now: float) -> bool:
     return record.wakes_at > (now if record.rest_reason else now + _LONGEST_USUAL_GAP)
 
 
-def status(corpus: Corpus, store: Store) -> dict[str, Any]:
+def status(corpus: Corpus, store: Store, hosts: list[tuple[HostRecord, int]] | None = None) -> dict[str, Any]:
     states = Counter(dict(corpus.db.execute("SELECT state, count(*) FROM pages GROUP BY state")))
     stored = store.counts()
     states.update(pending=stored.get("new", 0), excluded=stored.get("filtered", 0))
-    hosts = queued = 0
-    for _, pending in store.hosts():
-        hosts += 1
-        queued += pending
+    hosts = list(store.hosts()) if hosts is None else hosts
     workers = store.workers()
     return {
         "states": {state: states[state] for state in STATES},
-        "queued": queued,
-        "hosts": hosts,
-        "resting": resting_hosts(store),
+        "queued": sum(pending for _, pending in hosts),
+        "hosts": len(hosts),
+        "resting": resting_hosts(hosts),
         "workers": [{"name": it.name, "partitions": it.partitions, "note": it.note} for it in workers],
         "partitions": {"total": PARTITIONS, "owned": sum(worker.partitions for worker in workers)},
         "backlog_bytes": store.backlog(),

@@ -82,6 +82,8 @@ def test_why_explains_every_url_that_was_not_indexed(web, crawl):
         "/app": '<div id="root"></div><script src="app.js"></script>',
         "/loop": redirect("/loop2"),
         "/loop2": redirect("/loop"),
+        "/ping": redirect("/pong", 301),
+        "/pong": redirect("/ping", 301),
         "/mail": redirect("mailto:someone@example.com"),
     }
     expected = {
@@ -96,6 +98,8 @@ def test_why_explains_every_url_that_was_not_indexed(web, crawl):
         "/image": ("excluded", "image/gif"),
         "/app": ("excluded", "JavaScript"),
         "/loop": ("failed", "loop"),
+        "/ping": ("redirected", "loop"),
+        "/pong": ("redirected", "loop"),
         "/mail": ("failed", "not to a web address"),
         long: ("failed", "length"),
     }

@@ -57,9 +57,10 @@ def read_dashboard(corpus: Corpus, store: Store, host_filter: str = "") -> Dashb
     activity = corpus.db.execute("SELECT at, result, count FROM activity ORDER BY at").fetchall()
     latest = activity[-1][0] if activity else None
     recent = [event for event in activity if event[0] >= activity[-1][0] - _HOUR]
-    hosts = _hosts(corpus, store, host_filter.strip().lower(), now)
+    every_host = list(store.hosts())
+    hosts = _hosts(corpus, every_host, host_filter.strip().lower(), now)
     return Dashboard(
-        status=standing.status(corpus, store),
+        status=standing.status(corpus, store, every_host),
         is_fleet=store.is_shared,
         latest_visit=latest,
         rate=_rate(recent, now),
@@ -83,13 +84,15 @@ def _rate(activity: list[tuple[int, str, int]], now: float) -> float:
     return sum(count for _, count in lately) / max(now - start, 1)
 
 
-def _hosts(corpus: Corpus, store: Store, wanted: str, now: float) -> Excerpt[HostRow]:
+def _hosts(
+    corpus: Corpus, every_host: list[tuple[HostRecord, int]], wanted: str, now: float
+) -> Excerpt[HostRow]:
     """Those that need a look come first: resting, then in trouble, then the busiest."""
 
     def is_resting(record: HostRecord) -> bool:
         return bool(record.rest_reason) and record.wakes_at > now
 
-    hosts = [(record, pending) for record, pending in store.hosts() if wanted in record.host]
+    hosts = [(record, pending) for record, pending in every_host if wanted in record.host]
     first = heapq.nlargest(
         HOSTS_SHOWN, hosts, key=lambda it: (is_resting(it[0]), it[0].errors, it[1], it[0].answers)
     )
