@@ -11,7 +11,7 @@ from webmine.errors import StorageError
 from webmine.folder import Folder
 from webmine.indexer_process import IndexerProcess
 from webmine.scheduler import scheduler_of
-from webmine.spiders.base import CrawlSpider, PageItem
+from webmine.spiders.base import PageItem, PageSpider
 from webmine.worker.documents import end_with_page, feed_leads
 
 
@@ -37,7 +37,7 @@ class AnchorPipeline(Pipeline):
 
     def process_item(self, item: PageItem) -> PageItem:
         visit, page = item._visit, item._page
-        visit.leads += cast(CrawlSpider, self.crawler.spider).leads(visit, page)
+        visit.leads += cast(PageSpider, self.crawler.spider).leads(visit, page)
         visit.leads += feed_leads(visit, page)
         return item
 

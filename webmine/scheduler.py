@@ -16,7 +16,7 @@ from webmine.errors import StorageError, WebmineError
 from webmine.folder import Folder
 from webmine.guests import GuestSource
 from webmine.middlewares.robots import run_errand
-from webmine.spiders.base import CrawlSpider
+from webmine.spiders.base import PageSpider
 from webmine.standing import resting_hosts
 from webmine.store import open_store
 from webmine.worker.visit import Visit
@@ -34,7 +34,7 @@ class Scheduler(BaseScheduler):
     supports_skip_dupefilter_once = True
     worker: Worker
     guests: GuestSource
-    source: CrawlSpider | GuestSource
+    source: PageSpider | GuestSource
 
     def __init__(self, crawler: Crawler) -> None:
         self.alarm = Alarm(crawler)
@@ -57,9 +57,9 @@ class Scheduler(BaseScheduler):
     def open(self, spider: Spider) -> None:
         settings = self._crawler.settings
         try:
-            config = config_of(settings, keeps_pages=isinstance(spider, CrawlSpider))
+            config = config_of(settings, keeps_pages=isinstance(spider, PageSpider))
             self.guests = GuestSource(self._crawler)
-            self.source = spider if isinstance(spider, CrawlSpider) else self.guests
+            self.source = spider if isinstance(spider, PageSpider) else self.guests
             self.worker = Worker(open_store(self.source.check(Folder.of(settings))), config)
             self.worker.on_abandon.append(self._crawler.engine.downloader.abort)  # type: ignore[attr-defined]
             self.worker.on_commit.append(self._flush_feeds)
@@ -146,7 +146,7 @@ class Scheduler(BaseScheduler):
         self._set_timer()
         return None
 
-    def _source_of(self, visit: Visit) -> CrawlSpider | GuestSource:
+    def _source_of(self, visit: Visit) -> PageSpider | GuestSource:
         return self.guests if visit.entry.kind == "request" else self.source
 
     def _has_room(self) -> bool:

@@ -64,7 +64,7 @@ class PageItem(Item):
     _fingerprint: Fingerprint
 
 
-class CrawlSpider(Spider):
+class PageSpider(Spider):
     worker: Worker
     credentials: Credentials
 

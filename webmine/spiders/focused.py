@@ -14,7 +14,7 @@ from webmine.focus.strategies import STRATEGIES
 from webmine.focus.thesaurus import read_thesaurus
 from webmine.folder import Folder
 from webmine.records import Page
-from webmine.spiders.base import CrawlSpider, PageItem
+from webmine.spiders.base import PageItem, PageSpider
 from webmine.spiders.web import WebSpider
 from webmine.worker.visit import Lead, Visit
 from webmine.worker.worker import Worker
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 _NO_THESAURUS = "A focused crawl needs a topic. Give -a thesaurus=FILE, with one concept a line."
 
 
-class SteeredSpider(CrawlSpider):
+class SteeredSpider(PageSpider):
     """Keeps to the topic that is stored with the crawl, if there is one, on the URLs that it `steers`."""
 
     steering: Steering | None = None

@@ -10,7 +10,7 @@ from webmine.folder import Folder
 from webmine.frontier.scope import Rule
 from webmine.middlewares.credentials import credentials_of
 from webmine.seeds import read_seeds, seed_url, split_seeds
-from webmine.spiders.base import CrawlSpider
+from webmine.spiders.base import PageSpider
 from webmine.urls import typed_url
 from webmine.worker.seeding import change_scope, sow
 from webmine.worker.worker import Worker
@@ -18,7 +18,7 @@ from webmine.worker.worker import Worker
 logger = logging.getLogger(__name__)
 
 
-class WebSpider(CrawlSpider):
+class WebSpider(PageSpider):
     name = "web"
 
     seeds: str | list[str] = ""
