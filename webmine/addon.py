@@ -21,6 +21,10 @@ VERSION = "0.1"
 _MB = 2**20
 _MOST_CONNECTIONS = 4096
 _HANDLER = "webmine.downloader.handler.Handler"
+_LISTENERS = {
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+}
 
 DEFAULTS = {
     "WEBMINE_DIR": DEFAULT_DIR,
@@ -73,6 +77,9 @@ class Webmine:
         settings.set("USER_AGENT", f"webmine/{VERSION}" + (f" (+{contact})" if contact else ""), "addon")
         settings.set("CONCURRENT_REQUESTS", _connections_allowed(), "addon")
         add_components(settings, COMPONENTS)
+        for switch, listener in _LISTENERS.items():
+            if not settings.getbool(switch):  # Scrapy would import it, slowly, only to leave it off
+                settings["EXTENSIONS_BASE"].pop(listener, None)
         logging.getLogger("scrapy.crawler").addFilter(_hide_password)
 
 

@@ -66,7 +66,7 @@ class Scheduler(BaseScheduler):
             self.guests.worker = self.worker
             self.source.join(self.worker)
             self.worker.sync()
-        except WebmineError as error:
+        except Exception as error:
             return self.alarm.sound(error)
         self._is_open = True
         return self._set_timer()

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.content.test_documents import PDF
 from tests.crawls import ROOT, wait_until
 from tests.sites import Reply, page, prose, redirect, tree
 
@@ -31,6 +32,17 @@ def test_a_page_is_found_by_its_words_and_by_those_that_others_link_to_it_with(w
     assert set(items["Café"]) <= set(crawl.export("pages")[0])
     assert json.loads(crawl.webmine("status", "--json").stdout)["states"]["indexed"] == 4
     assert json.loads(crawl.webmine("why", site.url("/a#top"), "--json").stdout)["state"] == "indexed"
+
+
+def test_pdf_and_plain_text_are_searchable_and_a_pdfs_links_are_followed(web, crawl):
+    pages = {
+        "/tables.pdf": Reply(PDF, type="application/octet-stream"),
+        "/tides": Reply("Spring tide at noon", type="text/plain"),
+    }
+    site = web.host(pages | {"/": page("home", "/tables.pdf")})
+    crawl(site)
+    assert crawl.search("tide filetype:pdf").urls == [site.url("/tables.pdf")]
+    assert crawl.search("noon").urls == [site.url("/tides")]
 
 
 def test_a_second_run_fetches_nothing_twice_and_new_seeds_extend_the_crawl(web, crawl):

@@ -30,7 +30,13 @@ def parquet():
     return buffer.getvalue()
 
 
+def workbook():
+    pl.DataFrame(ROWS, ["user", "item", "rating"], orient="row").write_excel(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
 FORMS = {
+    "xlsx": workbook(),
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped(),
     "parquet": parquet(),

@@ -74,6 +74,9 @@ class PageSpider(Spider):
         add_components(settings, COMPONENTS)
         # They judge requests that callbacks yield, and these spiders yield none.
         add_components(settings, {"SPIDER_MIDDLEWARES": dict.fromkeys(settings["SPIDER_MIDDLEWARES_BASE"])})
+        # Scrapy would build two debug records for every page, and then discard them.
+        levels = settings.getdict("LOG_LEVELS")
+        add_components(settings, {"LOG_LEVELS": {"scrapy.core": levels.get("scrapy", settings["LOG_LEVEL"])}})
         settings.set("DEFAULT_DROPITEM_LOG_LEVEL", "DEBUG", "addon")
         settings.set("WARN_ON_GENERATOR_RETURN_VALUE", False, "addon")
         spider = super().from_crawler(crawler, *args, **kwargs)
