@@ -1,6 +1,7 @@
 """Saved queries, each of which reports a new or changed matching page once."""
 
 import sqlite3
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -138,4 +139,7 @@ def _tidy(query: str) -> str:
     return " ".join(query.split())
 
 
-_lexicon = cache(SentimentIntensityAnalyzer)
+@cache
+def _lexicon() -> SentimentIntensityAnalyzer:
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # its use of codecs.open
+        return SentimentIntensityAnalyzer()

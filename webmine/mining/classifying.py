@@ -72,7 +72,7 @@ def classify(documents: Documents, given: dict[int, str], model: str) -> Classif
     folds = _folds(truth)
     learner = MODELS[model](len(truth) - np.bincount(folds).max())
     held_out = cross_val_predict(learner, known, truth, cv=PredefinedSplit(folds))
-    precision, recall, *_ = precision_recall_fscore_support(truth, held_out, zero_division=0)
+    precision, recall, *_ = precision_recall_fscore_support(truth, held_out, average=None, zero_division=0)
     learner.fit(known, truth)
     pages: list[tuple[str, str, float]] = []
     rest = np.flatnonzero(~is_given)
