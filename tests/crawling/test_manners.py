@@ -155,7 +155,8 @@ def test_an_untrusted_certificate_fails_and_a_trusted_one_works(web, crawl, tmp_
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     site = web.host(tree(2), address="127.0.0.1", tls=context)
-    assert "TLS" in crawl.webmine("crawl", site.url(), code=1).stderr
+    message = crawl.webmine("crawl", site.url(), code=1).stderr
+    assert "TLS" in message and "SSLContext" not in message
     assert site.log == []
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))

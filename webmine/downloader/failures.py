@@ -1,11 +1,14 @@
 """Scrapy's responses and exceptions, in the worker's words."""
 
+import re
 import ssl
 
 from scrapy import exceptions
 from scrapy.http import Response
 
 from webmine.worker.answers import Answer, Failure
+
+_TLS_CONTEXT = re.compile(r" ssl:(<[^>]*>|\w+)")  # aiohttp shows it in every connection error
 
 
 class RefusedError(exceptions.IgnoreRequest):
@@ -25,7 +28,7 @@ def answer_of(response: Response) -> Answer:
 
 
 def failure_of(error: BaseException, attempts: int) -> Failure:
-    detail = " ".join(str(error).split())[:300]
+    detail = " ".join(_TLS_CONTEXT.sub("", str(error)).split())[:300]
     origin = error.__cause__
     if isinstance(error, RefusedError):
         return Failure(error.cause, str(error))
