@@ -1,12 +1,13 @@
 """Five real sites, from Debian's documentation packages, each served by nginx on its own loopback address."""
 
-import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from demo.servers import free_port
 
 MANUALS = {
     "python": Path("/usr/share/doc/python3.11/html"),
@@ -16,12 +17,6 @@ MANUALS = {
     "git": Path("/usr/share/doc/git-doc"),
 }
 INSTALL = "apt-get install nginx-light python3.11-doc postgresql-doc-15 python-django-doc sqlite3-doc git-doc"
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 These records are stored by field name, so a new field needs a default. `Anchor` is stored by position.
 """
 
+from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct
@@ -71,3 +72,8 @@ class Outcome(Struct, omit_defaults=True):
     fingerprint: Fingerprint | None = None
     headers: list[tuple[str, str]] = []  # without cookies
     body: bytes = b""  # compressed; empty under noarchive
+
+
+def iso_time(seconds: float) -> str:
+    """A record's time, as users see it."""
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

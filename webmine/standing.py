@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
@@ -14,6 +13,7 @@ from webmine.errors import WebmineError
 from webmine.frontier.entries import Entry, HostRecord
 from webmine.frontier.partitions import PARTITIONS
 from webmine.frontier.scope import Scope
+from webmine.records import iso_time
 from webmine.store.interface import Store
 from webmine.urls import key_of, typed_url
 
@@ -119,7 +119,3 @@ def status(corpus: Corpus, store: Store, hosts: list[tuple[HostRecord, int]] | N
         "partitions": {"total": PARTITIONS, "owned": sum(worker.partitions for worker in workers)},
         "backlog_bytes": store.backlog(),
     }
-
-
-def iso_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -65,6 +65,11 @@ def site_of(url: str) -> str:
     return url.split("/", 3)[2]
 
 
+def origin_of(url: str) -> str:
+    """The scheme and the site."""
+    return url[: url.index("/", 8)]
+
+
 def path_of(url: str) -> str:
     """The path and the query."""
     return url[url.index("/", 8) :]

@@ -14,7 +14,7 @@ from typing import cast
 
 import uvloop
 
-from benchmarks.manuals import free_port
+from demo.servers import free_port
 
 _CHANCE = random.Random(0)
 _WORDS = ["".join(_CHANCE.choices("etaoinshrdlucmfwyp", k=_CHANCE.randint(3, 9))) for _ in range(50_000)]

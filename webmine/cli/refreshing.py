@@ -55,7 +55,7 @@ def changes(
 
 
 def _show_change(change: "Change", as_json: bool) -> None:
-    from webmine.standing import iso_time
+    from webmine.records import iso_time
 
     at = iso_time(change.at)
     if as_json:

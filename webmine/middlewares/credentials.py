@@ -13,7 +13,7 @@ from w3lib.http import basic_auth_header
 
 from webmine import engine
 from webmine.errors import WebmineError
-from webmine.urls import host_of, site_of, typed_url
+from webmine.urls import host_of, origin_of, site_of, typed_url
 
 Credentials = dict[str, dict[str, str]]  # headers by origin
 _HARMLESS = ("Accept", "User-Agent", "From", "Referer", "Cache-Control", "Pragma", "Dnt", "Sec-", "Upgrade-")
@@ -70,7 +70,7 @@ class CredentialsMiddleware:
         for name, value in self._defaults.items():
             if headers.get(name) == value.encode():
                 del headers[name]
-        own = spider.credentials.get(request.url[: request.url.index("/", 8)], {})
+        own = spider.credentials.get(origin_of(request.url), {})
         if spider.names(host_of(request.url)):
             own = self._defaults | own
         else:

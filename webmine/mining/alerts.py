@@ -16,9 +16,8 @@ from webmine.corpus import Corpus
 from webmine.errors import WebmineError
 from webmine.folder import Folder
 from webmine.mining import findings
-from webmine.records import Fingerprint
+from webmine.records import Fingerprint, iso_time
 from webmine.search import Searcher
-from webmine.standing import iso_time
 
 _NEUTRAL = 0.05  # VADER's own threshold
 _Match = tuple[sqlite3.Row, Callable[[], str]]  # a page, and how to get its passage

@@ -9,9 +9,9 @@ from msgspec import msgpack
 from xxhash import xxh3_128_digest
 
 from webmine.corpus import Corpus
+from webmine.records import iso_time
 from webmine.search.anchors import InLinks
 from webmine.search.documents import page_document
-from webmine.standing import iso_time
 
 FORMAT = 1
 _CHUNK = 200

@@ -1,8 +1,9 @@
 """What a search returns."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Any
+
+from webmine.records import iso_time
 
 
 @dataclass(slots=True)
@@ -31,8 +32,8 @@ class Hit:
             "highlights": [list(span) for span in self.highlights],
             "folded": self.folded,
             "filetype": self.filetype,
-            "fetched_at": _iso(self.fetched_at),
-            "modified_at": _iso(self.modified_at),
+            "fetched_at": iso_time(self.fetched_at),
+            "modified_at": iso_time(self.modified_at),
         }
         asked = {"explanation": self.explanation, "cached": self.cached}
         return always | {name: value for name, value in asked.items() if value is not None}
@@ -62,7 +63,3 @@ class Results:
             "hits": [hit.to_json() for hit in self.hits],
             **({"sites": self.sites, "types": self.types} if self.sites else {}),
         }
-
-
-def _iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

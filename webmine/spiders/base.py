@@ -18,8 +18,7 @@ from webmine.addon import add_components
 from webmine.downloader.failures import answer_of, failure_of
 from webmine.folder import Folder
 from webmine.middlewares.credentials import Credentials, credentials_of
-from webmine.records import Fingerprint, Page
-from webmine.standing import iso_time
+from webmine.records import Fingerprint, Page, iso_time
 from webmine.worker.answers import UNREACHABLE, Answer, settle_by_status, validators
 from webmine.worker.documents import link_priority, read_body, refuse_type
 from webmine.worker.visit import Lead, Visit

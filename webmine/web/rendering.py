@@ -13,7 +13,7 @@ from zlib import crc32
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from webmine.standing import iso_time
+from webmine.records import iso_time
 
 ASSET_TYPES = {
     "base.css": "text/css",

@@ -11,7 +11,7 @@ from webmine.frontier.mercator import Host
 from webmine.frontier.pace import LONGEST_REST
 from webmine.frontier.revisit import SITEMAP_PRIORITY
 from webmine.frontier.robots import MOST_REDIRECTS, SIZE_LIMIT, TDMREP_PATH, RobotsRules, robots_text
-from webmine.urls import host_of, resolve
+from webmine.urls import host_of, origin_of, resolve
 from webmine.worker.answers import REDIRECTS, UNREACHABLE, Answer, Failure, status_reason
 from webmine.worker.config import Config
 from webmine.worker.visit import Lead, Visit
@@ -43,7 +43,7 @@ class Errands:
 
     def begin(self, host: Host, page_url: str) -> None:
         host.awaits_robots = True
-        reading = self._readings[host.name] = _Reading(host, page_url[: page_url.index("/", 8)])
+        reading = self._readings[host.name] = _Reading(host, origin_of(page_url))
         self._send(reading, f"{reading.origin}/robots.txt")
 
     def watch(self, visit: Visit) -> None:
