@@ -2,8 +2,10 @@ import os
 import random
 import resource
 import signal
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,14 +17,40 @@ from tests.sites import Reply, page, tree
 def indexer_of(process):
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
     wait_until(children.read_text)
-    return int(children.read_text())
+    pid = int(children.read_text())
+    # Until the child has started its own program, its parent waits for it and would share its fate.
+    wait_until(lambda: "serve_parent" in Path(f"/proc/{pid}/cmdline").read_text())
+    return pid
+
+
+def state_of(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
+
+
+def freeze(indexer, folder):
+    """Between its writes to the store: within one, it would lock the crawl out."""
+    with closing(sqlite3.connect(folder.store_file, timeout=0.5, isolation_level=None)) as store:
+        while True:
+            os.kill(indexer, signal.SIGSTOP)
+            wait_until(lambda: state_of(indexer) == "T")
+            try:
+                return store.execute("BEGIN IMMEDIATE").execute("ROLLBACK")
+            except sqlite3.OperationalError:
+                os.kill(indexer, signal.SIGCONT)
+                time.sleep(0.01)
 
 
 def is_alive(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+        return state_of(pid) != "Z"
     except (FileNotFoundError, ProcessLookupError):
         return False
+
+
+def stays_the_same(measure, seconds):
+    before = measure()
+    time.sleep(seconds)
+    return measure() == before
 
 
 def test_kill_9_at_random_moments_loses_no_page(web, crawl):
@@ -74,13 +102,11 @@ def test_a_full_disk_stops_the_crawl_with_a_clear_error_and_loses_nothing(web, c
 def test_a_slow_indexer_slows_the_crawl(web, crawl):
     site = web.host(tree(400), delay=0.05)
     process = crawl.start(site, WEBMINE_BACKLOG_MB=0.01)
-    os.kill(indexer := indexer_of(process), signal.SIGSTOP)
+    freeze(indexer := indexer_of(process), crawl.folder)
     try:
         wait_until(lambda: "backlog" in process.log.read_text().partition("Spider opened")[2])
-        time.sleep(0.3)
-        fetched = len(site.paths)
-        time.sleep(1)
-        assert len(site.paths) == fetched < 400
+        wait_until(lambda: stays_the_same(lambda: len(site.paths), seconds=1.5))
+        assert len(site.paths) < 400
     finally:
         os.kill(indexer, signal.SIGCONT)
     assert process.wait(120) == 0
