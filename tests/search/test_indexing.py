@@ -239,7 +239,7 @@ def test_threads_see_a_whole_index_while_it_is_updated_and_rebuilt(site):
 def test_a_folder_without_pages_is_indexed_and_searched(site):
     assert site.search("heron site:a.test", facets=True).total == 0
     assert site.take([]).search("heron* OR related:a.test", facets=True).total == 0
-    assert site.searcher.complete("h") == [] and not site.searcher.word_counts()
+    assert site.searcher.complete("h") == []
 
 
 def test_a_searcher_lets_go_of_the_files_of_old_commits(site):

@@ -60,8 +60,3 @@ def test_stock_whoosh_searches_the_index_without_webmine(site):
     with anchors.searcher() as searcher:
         hits = searcher.search(qparser.QueryParser("anchors", anchors.schema).parse("heron"))
         assert [hit["page"] for hit in hits] == [site.id_of("/a")]
-
-
-def test_word_counts_are_those_of_the_live_pages(site):
-    site.put({"/a": "the heron and the snake_case", "/b": "the end"}).put({"/b": "The heron"}, final=False)
-    assert site.searcher.word_counts() == {"the": 3, "heron": 2, "and": 1, "snake_case": 1}

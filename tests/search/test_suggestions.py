@@ -57,4 +57,3 @@ def test_the_words_of_a_page_that_has_left_are_not_offered(site):
     site.end("/a", final=False)
     assert site.search("zepelin").did_you_mean is None
     assert site.searcher.complete("zep") == []
-    assert "zeppelin" not in site.searcher.word_counts()

@@ -67,13 +67,15 @@ class InLinks:
     def _texts(self, page_id: int) -> dict[tuple[str, bool], Counter[str]]:
         """By site, and by whether the links stand in the main content."""
         found = self._corpus.db.execute(
-            "SELECT site, context = 'body', group_concat(text, char(10))"
+            "SELECT site, context = 'body', text, count(*)"
             " FROM json_each(?1) JOIN links ON target = value JOIN pages ON pages.id = source"
             " WHERE NOT nofollow AND text != '' AND source NOT IN (SELECT value FROM json_each(?1))"
-            " GROUP BY 1, 2",
+            " GROUP BY 1, 2, 3",
             (json.dumps([page_id, *self._lenders.get(page_id, ())]),),
         )
         texts: defaultdict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
-        for site, in_body, lines in found:
-            texts[self._mirrors.get(site, site), in_body].update(lines.split("\n"))
+        for site, in_body, lines, links in found:
+            counts = texts[self._mirrors.get(site, site), in_body]
+            for text in lines.split("\n"):
+                counts[text] += links
         return texts

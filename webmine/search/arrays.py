@@ -7,15 +7,15 @@ from numpy import ndarray
 
 
 def starts(sizes: ndarray) -> ndarray:
-    return np.cumsum(sizes, dtype=np.int64) - sizes
+    return sizes.cumsum(dtype=np.int64) - sizes
 
 
 def ranges(firsts: ndarray, sizes: ndarray, steps: ndarray | None = None) -> ndarray:
     """`range(first, first + size * step, step)` for each run, end to end."""
     counter = np.arange(sizes.sum(), dtype=np.int64)
     if steps is None:
-        return counter + np.repeat(firsts - starts(sizes), sizes)
-    return counter * np.repeat(steps, sizes) + np.repeat(firsts - starts(sizes) * steps, sizes)
+        return counter + (firsts - starts(sizes)).repeat(sizes)
+    return counter * steps.repeat(sizes) + (firsts - starts(sizes) * steps).repeat(sizes)
 
 
 def gaps(values: ndarray, sizes: ndarray) -> ndarray:
@@ -28,9 +28,10 @@ def gaps(values: ndarray, sizes: ndarray) -> ndarray:
 
 def running_sums(values: ndarray, sizes: ndarray) -> ndarray:
     """The inverse of `gaps`."""
-    sums = np.cumsum(values, dtype=np.int64)
+    sums = values.cumsum(dtype=np.int64)
     firsts = starts(sizes)
-    return sums - np.repeat(sums[firsts] - values[firsts], sizes)
+    sums -= (sums[firsts] - values[firsts]).repeat(sizes)
+    return sums
 
 
 def runs(*keys: ndarray) -> tuple[ndarray, ndarray]:

@@ -1,16 +1,19 @@
 """The index's folder: two Whoosh indexes, the pages' PageRank, and a label with format and crawl."""
 
 import json
-import os
 from pathlib import Path
 
 import numpy as np
 import Stemmer
 from numpy import ndarray
 
+from webmine.search.schema import ANCHORS, PAGES
+
 FORMAT = f"2, Snowball {Stemmer.version()}"  # another release of the stemmers may give other stems
 _LABEL = "format.json"
 _RANKS = "ranks.f4"
+
+Stamp = dict[Path, tuple[int, int] | None]
 
 
 def crawl_of(directory: Path) -> str:
@@ -46,13 +49,23 @@ def write_ranks(directory: Path, ranks: ndarray) -> None:
     _replace(directory / _RANKS, ranks.astype("<f4").tobytes())
 
 
-def stamp(directory: Path) -> list[tuple[str, int]]:
-    """Changes whenever a search could give another answer."""
+def stamp(directory: Path) -> Stamp:
+    """The files that say what the index holds. A commit, or new ranks, replaces or removes one of them."""
+    tables = [next(directory.glob(f"_{name}_*.toc"), directory / name) for name in (PAGES, ANCHORS)]
+    return {path: _version(path) for path in (directory / _LABEL, directory / _RANKS, *tables)}
+
+
+def is_unchanged(since: Stamp) -> bool:
+    """False too if a file was missing, as one is in the middle of a commit."""
+    return all(version and _version(path) == version for path, version in since.items())
+
+
+def _version(path: Path) -> tuple[int, int] | None:
     try:
-        names = [name for name in os.listdir(directory) if name.endswith(".toc") or name in (_LABEL, _RANKS)]  # noqa: PTH208
-        return [(name, (directory / name).stat().st_mtime_ns) for name in sorted(names)]
+        status = path.stat()
     except FileNotFoundError:
-        return []
+        return None
+    return status.st_ino, status.st_mtime_ns
 
 
 def _replace(path: Path, data: bytes) -> None:

@@ -7,7 +7,7 @@ first and crosses itself off afterwards, and can be done twice, so the indexer m
 import json
 import secrets
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -68,10 +68,11 @@ class _Indexer:
             self._corpus.set_fact("index.links_changed", True)
 
     def index_pages(self, progress: Progress | None) -> None:
-        marked = [page for (page,) in self._corpus.db.execute("SELECT page FROM marks WHERE content")]
+        marked = self._pages_of("SELECT page FROM marks WHERE content")
         done = 0
         for pages, documents in _batches(marked, lambda page: page_document(self._corpus, page)):
             self._pages.replace(pages, documents)
+            documents.clear()  # make room for the merge, and for the next batch
             with self._corpus.transaction():
                 batch = json.dumps(pages)
                 # What is left of the mark asks for the page's in-links.
@@ -94,10 +95,12 @@ class _Indexer:
             corpus.set_fact("index.links_changed", True)
             update_mirrors(corpus)
         in_links = InLinks(corpus)
-        marked = {page for (page,) in corpus.db.execute("SELECT page FROM marks")}
-        marked |= {in_links.credits[page] for page in marked & in_links.credits.keys()}
-        for pages, documents in _batches(sorted(marked), in_links.document):
+        marked = self._pages_of("SELECT page FROM marks")
+        lenders, credited = np.array(list(in_links.credits.items()), int).reshape(-1, 2).T
+        marked = np.union1d(marked, credited[np.isin(lenders, marked)])
+        for pages, documents in _batches(marked, in_links.document):
             self._anchors.replace(pages, documents)
+            documents.clear()
             self._note_generations()
             self._merge(self._anchors)
         self._rank()
@@ -109,6 +112,9 @@ class _Indexer:
             self._merge(index, final=True, purge=purge)
         if purge:
             self._corpus.set_fact("index.purge", False)
+
+    def _pages_of(self, query: str) -> np.ndarray:
+        return np.fromiter((page for (page,) in self._corpus.db.execute(query)), int)
 
     def _rank(self) -> None:
         from webmine.corpus.graph import update_ranks  # SciPy takes a while to import
@@ -168,18 +174,18 @@ _LISTED = "(SELECT value FROM json_each(?))"
 
 
 def _batches(
-    pages: Iterable[int], document_of: Callable[[int], Document | None]
+    pages: np.ndarray, document_of: Callable[[int], Document | None]
 ) -> Iterator[tuple[list[int], list[Document]]]:
     """The pages in batches of bounded size, each with the documents of those that have one."""
     batch: list[int] = []
     documents: list[Document] = []
     size = 0
-    for page in pages:
+    for page in map(int, pages):
         batch.append(page)
         if document := document_of(page):
             documents.append(document)
             size += document.size
-        if size >= BATCH_SIZE or len(documents) >= BATCH_PAGES:
+        if size >= BATCH_SIZE or len(batch) >= BATCH_PAGES:
             yield batch, documents
             batch, documents, size = [], [], 0
     if batch:

@@ -8,9 +8,10 @@ from numpy import ndarray
 
 from webmine.search.analysis import name_of
 from webmine.search.clauses import Query, Word, sought
+from webmine.search.occurrences import distances, slots_and_fields
 from webmine.search.schema import FIELDS
-from webmine.search.scoring import Match, Scorer, distances
-from webmine.search.snapshot import Snapshot, slots_and_fields
+from webmine.search.scoring import Match, Scorer
+from webmine.search.snapshot import Snapshot
 
 _RESCORED = 50
 _NEAR = 8  # words

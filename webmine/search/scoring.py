@@ -11,8 +11,9 @@ from numpy import ndarray
 
 from webmine.search.analysis import LONGEST_WORD, PART
 from webmine.search.clauses import EVERYWHERE, Phrase, Prefix, Text, Word
+from webmine.search.occurrences import Occurrences, distances, slots_and_fields
 from webmine.search.schema import MATCHED_FIELDS, WORD_FIELDS
-from webmine.search.snapshot import Occurrences, Snapshot, slots_and_fields
+from webmine.search.snapshot import Snapshot
 from webmine.search.weights import Weights
 
 _BODY, _MENTIONS = WORD_FIELDS.index("body"), WORD_FIELDS.index("mentions")
@@ -54,10 +55,12 @@ class Scorer:
 
     def saturated(self, slots: ndarray, fields: ndarray, counts: ndarray | float = 1) -> ndarray:
         """By slot, from 0 towards 1."""
-        sums = np.bincount(slots, counts * self._worth[fields, slots], self.snapshot.size)
-        weighted = np.maximum(sums[slots], 0)
-        shares = np.zeros(self.snapshot.size, np.float32)
-        shares[slots] = weighted / (weighted + self.weights.k1)
+        size = self.snapshot.size
+        sums = np.bincount(slots, counts * self._worth.take(fields * size + slots), size)
+        touched = slots if len(slots) < size // 4 else slice(None)
+        weighted = np.maximum(sums[touched], 0)
+        shares = np.zeros(size, np.float32)
+        shares[touched] = weighted / (weighted + self.weights.k1)
         return shares
 
     def whereabouts(self, leaf: Word | Prefix, slot: int) -> str:
@@ -122,8 +125,3 @@ class Scorer:
                 break
             wanted = self.snapshot.mask(slots_and_fields(places + offset)[0])
         return places
-
-
-def distances(places: ndarray, others: ndarray) -> ndarray:
-    """How far it is from each place to the first of the sorted others that is not before it."""
-    return np.append(others, 1 << 62)[others.searchsorted(places)] - places

@@ -3,13 +3,11 @@
 import struct
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 from numpy import ndarray
 
 from webmine import database
@@ -17,15 +15,12 @@ from webmine.corpus import Corpus
 from webmine.errors import StorageError, WebmineError
 from webmine.folder import Folder
 from webmine.search import directory, suggestions
-from webmine.search.analysis import PART
 from webmine.search.answering import Answer
-from webmine.search.arrays import starts
 from webmine.search.clauses import Filter, Query
 from webmine.search.matching import match
 from webmine.search.query import LONGEST_QUERY, parse
 from webmine.search.results import Hit, Results
 from webmine.search.scoring import Scorer
-from webmine.search.segments.merging import live_postings
 from webmine.search.snapshot import Snapshot
 from webmine.search.snippets import Highlighter
 from webmine.search.weights import Weights
@@ -43,7 +38,7 @@ class Searcher:
         self._weights = weights or Weights()
         self._lock = threading.Lock()
         self._idle: list[Corpus] = []
-        self._opened: tuple[object, Scorer] | None = None
+        self._opened: tuple[directory.Stamp, Scorer] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -113,18 +108,6 @@ class Searcher:
                 Answer(query, scorer, corpus, fold=True).results(limit, 0, facets=False, explain=False).hits
             )
 
-    def word_counts(self) -> Counter[str]:
-        """How often each word stands in the text of all the searchable pages."""
-        counts: Counter[str] = Counter()
-        with self._reading() as (scorer, _):
-            segments = [segment for segment in scorer.snapshot.segments if "body" in segment.fields]
-            for piece in live_postings(segments, "body", positions=False) if segments else ():
-                totals = np.add.reduceat(piece.counts, starts(piece.sizes)).tolist()
-                counts.update(
-                    {word: n for word, n in zip(piece.terms, totals, strict=True) if word[-1] != PART}
-                )
-        return counts
-
     @contextmanager
     def _reading(self) -> Iterator[tuple[Scorer, Corpus]]:
         with self._lock:
@@ -133,7 +116,7 @@ class Searcher:
         try:
             with database.explained(self.folder.corpus_file):
                 yield scorer, corpus
-        except (ValueError, IndexError, MemoryError, struct.error) as error:
+        except (ValueError, LookupError, TypeError, MemoryError, struct.error) as error:
             if all(segment.is_intact() for segment in scorer.snapshot.segments):
                 raise
             raise self._damaged() from error
@@ -142,10 +125,10 @@ class Searcher:
 
     def _latest(self) -> Scorer:
         path = self.folder.index_dir
+        if self._opened and directory.is_unchanged(self._opened[0]):
+            return self._opened[1]
         for attempt in range(_ATTEMPTS):
             stamp = directory.stamp(path)
-            if self._opened and self._opened[0] == stamp:
-                return self._opened[1]
             try:
                 is_built = directory.is_built(path) and directory.crawl_of(path)
                 self._opened = stamp, Scorer(Snapshot(path if is_built else None), self._weights)

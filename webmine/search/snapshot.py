@@ -4,7 +4,7 @@ import weakref
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +13,10 @@ from numpy import ndarray
 from webmine.search import directory
 from webmine.search.analysis import LONGEST_WORD, PART, stems
 from webmine.search.arrays import starts
-from webmine.search.schema import ANCHORS, FIELDS, PAGES, ROW, WORD_FIELDS
-from webmine.search.segments.blocks import NO_FILE, Blocks
+from webmine.search.occurrences import Occurrences
+from webmine.search.schema import ANCHORS, FIELDS, PAGES, ROW
+from webmine.search.segments.blocks import Blocks
 from webmine.search.segments.index import Index
-from webmine.search.segments.segment import Segment
 
 
 class Snapshot:
@@ -43,7 +43,7 @@ class Snapshot:
             self.lengths[:, held[held >= 0]] += segment.rows["lengths"][held >= 0].T
         self._slots = np.concatenate([np.empty(0, int), *slots])
         self._first_docs = starts(np.array([len(held) for held in slots], int))
-        self._files = [segment.postings for segment in self.segments] or [NO_FILE]
+        self._files = [segment.postings for segment in self.segments]
         self._values: dict[str, tuple[list[str], ndarray]] = {}
         # Weakly, so that a replaced snapshot lets go of its files at once.
         self.forms = lru_cache(maxsize=4096)(partial(Snapshot._forms, weakref.proxy(self)))
@@ -76,43 +76,37 @@ class Snapshot:
         alike = [[each == stem for each in stems(bare, language)] for language, stem in stem_in.items()]
         return {term: row for term, row in zip(terms, np.array(alike, bool).T, strict=False) if row.any()}
 
-    def starting(self, prefix: str, fields: Sequence[str]) -> "Occurrences":
+    def starting(self, prefix: str, fields: Sequence[str]) -> Occurrences:
         """The occurrences of all the terms that start so."""
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
         found = [np.empty((4, 0), np.int64)]
-        for number, segment, field in self._holding(fields):
-            terms, info = segment.terms.scan(field, prefix)
-            term_of = np.fromiter(map(numbers.__getitem__, terms), np.int64, len(terms))
-            found.append(np.stack(np.broadcast_arrays(number, info["offset"], FIELDS.index(field), term_of)))
+        for (number, segment), field in product(enumerate(self.segments), fields):
+            if field in segment.fields:
+                terms, info = segment.terms.scan(field, prefix)
+                columns = np.empty((4, len(terms)), np.int64)
+                columns[0], columns[1], columns[2] = number, info["offset"], FIELDS.index(field)
+                columns[3] = [numbers[term] for term in terms]
+                found.append(columns)
         return self._read(list(numbers), np.concatenate(found, axis=1), None)
 
-    def find(
-        self, terms: list[str], fields: Sequence[str], languages: ndarray | None = None
-    ) -> "Occurrences":
+    def find(self, terms: list[str], fields: Sequence[str], languages: ndarray | None = None) -> Occurrences:
         """`languages[term, language]` says in which pages a term counts; without it, in all."""
         spelled = [term.encode() for term in terms]
         found = [
             (number, offset, FIELDS.index(field), term)
-            for number, segment, field in self._holding(fields)
-            for term, text in enumerate(spelled)
-            if (offset := segment.terms.find(field, text)) is not None
+            for number, segment in enumerate(self.segments)
+            for offset, field, term in segment.terms.find(fields, spelled)
         ]
         return self._read(terms, np.array(found, np.int64).reshape(-1, 4).T, languages)
 
-    def _holding(self, fields: Sequence[str]) -> list[tuple[int, Segment, str]]:
-        numbered = enumerate(self.segments)
-        return [
-            (number, each, field) for number, each in numbered for field in fields if field in each.fields
-        ]
-
-    def _read(self, terms: list[str], found: ndarray, languages: ndarray | None) -> "Occurrences":
+    def _read(self, terms: list[str], found: ndarray, languages: ndarray | None) -> Occurrences:
         segment_of, offsets, field_of, term_of = found
         blocks = Blocks(self._files, segment_of, offsets)
-        slots = self._slots[blocks.docs + self._first_docs[segment_of][blocks.block_of]]
+        slots = self._slots[blocks.docs + self._first_docs[segment_of].repeat(blocks.sizes)]
         counted = slots >= 0
         if languages is not None and not languages.all():
-            counted &= languages[term_of[blocks.block_of], self.language_of[slots]]
-        return Occurrences(terms, blocks, np.flatnonzero(counted), slots, field_of, term_of)
+            counted &= languages[term_of.repeat(blocks.sizes), self.language_of[slots]]
+        return Occurrences(terms, blocks, counted, slots, field_of, term_of)
 
     def values(self, field: str) -> tuple[list[str], ndarray]:
         """The values of `site` or `filetype`, and the number of each page's."""
@@ -127,34 +121,3 @@ class Snapshot:
     def has_copies(self) -> ndarray:
         """By slot: whether a page is a near copy, or the original of one."""
         return np.isin(self.originals, self.originals[self.originals != self.pages])
-
-
-class Occurrences:
-    """Postings in live pages: for each its page's slot, its field's and its term's number, and its count."""
-
-    def __init__(
-        self,
-        spellings: list[str],
-        blocks: Blocks,
-        kept: ndarray,
-        slots: ndarray,
-        fields: ndarray,
-        terms: ndarray,
-    ) -> None:
-        self.spellings = spellings  # of the terms, by number
-        self._blocks, self._kept = blocks, kept
-        block_of = blocks.block_of[kept]
-        self.slots, self.counts = slots[kept], blocks.counts[kept]
-        self.fields, self.terms = fields[block_of], terms[block_of]
-
-    def places(self, wanted: ndarray) -> ndarray:
-        """Every occurrence in the wanted pages as one number, in order; neighbouring words differ by 1."""
-        chosen = np.flatnonzero(wanted[self.slots])
-        texts = (self.slots[chosen] * len(WORD_FIELDS) + self.fields[chosen]) << 32
-        places = np.repeat(texts, self.counts[chosen]) + self._blocks.positions(self._kept[chosen])
-        places.sort()
-        return places
-
-
-def slots_and_fields(places: ndarray) -> tuple[ndarray, ndarray]:
-    return np.divmod(places >> 32, len(WORD_FIELDS))

@@ -8,6 +8,7 @@ list the same opcode. Whoosh unpickles that as usual; to NumPy it is a strided a
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from mmap import mmap
 
 import numpy as np
@@ -15,9 +16,12 @@ from numpy import ndarray
 
 from webmine.search.arrays import at_every_byte, gaps, ranges, running_sums, starts, weave
 
-# A number takes 2, 3 or 5 bytes with its opcode. Both tables are indexed by that stride.
+# A number takes 2, 3 or 5 bytes with its opcode. These tables are indexed by that stride.
+_TYPES = {2: np.dtype("u1"), 3: np.dtype("<u2"), 5: np.dtype("<u4")}
 _OPCODES = np.frombuffer(b"..KM.J", np.uint8)
-_MASKS = np.array([0, 0, 0xFF, 0xFFFF, 0, 0xFFFFFFFF], np.uint32)
+_MASKS = np.array([0, 0, 0xFF, 0xFFFF, 0, 0xFFFFFFFF], np.int64)
+_FEW_LISTS = 40
+_LONG_LIST = 60
 
 
 def _layout(*fields: bytes | tuple) -> ndarray:
@@ -108,22 +112,14 @@ def _numbers(values: ndarray, sizes: ndarray) -> tuple[ndarray, ndarray]:
     return wide.view(np.uint8)[used.ravel()], strides
 
 
-class PostingsFile:
-    """A mapped file, seen as a block's head or a number at every byte offset."""
-
-    def __init__(self, data: mmap | bytes) -> None:
-        self.heads = at_every_byte(data, f"V{_HEAD.itemsize}")
-        self.numbers = at_every_byte(data, "<u4")
-
-
 class Blocks:
     """The postings of many blocks, decoded together. Blocks are given in the order of their files."""
 
-    def __init__(self, files: Sequence[PostingsFile], file_of: ndarray, offsets: ndarray) -> None:
-        self._numbers = [file.numbers for file in files]
-        self._file_of = file_of
-        heads = self._gather([file.heads for file in files], file_of, offsets).view(_HEAD.dtype)
-        if (heads["_0"] != b"W3Bl").any():
+    def __init__(self, files: Sequence[mmap | bytes], file_of: ndarray, offsets: ndarray) -> None:
+        self._files, self._file_of = files, file_of
+        places = zip(file_of.tolist(), offsets.tolist(), strict=True)
+        heads = np.frombuffer(b"".join([files[n][at : at + _HEAD.itemsize] for n, at in places]), _HEAD.dtype)
+        if len(heads) < len(offsets) or (heads["_0"] != b"W3Bl").any():
             raise ValueError("not a block of postings")
         self.sizes = sizes = heads["size"].astype(np.int64)
         doc_strides, weight_strides, self._position_strides = heads["strides"].T.astype(np.int64)
@@ -131,15 +127,15 @@ class Blocks:
         weights_at = docs_at + sizes * doc_strides + len(_NEXT_LIST)
         self._values_at = weights_at + sizes * weight_strides + len(_NEXT_LIST)
         self.docs = running_sums(self._read(file_of, docs_at, sizes, doc_strides), sizes)
-        self.counts = self._read(file_of, weights_at, sizes, weight_strides).astype(np.int64)
+        self.counts = self._read(file_of, weights_at, sizes, weight_strides)
         if self.counts.max(initial=0) > heads["most"].max(initial=0):
             raise ValueError("a count is out of range")
-        self.block_of = np.repeat(np.arange(len(sizes)), sizes)
+        self._firsts = starts(sizes)
 
     def positions(self, chosen: ndarray) -> ndarray:
         """The positions of the postings with these ascending numbers, end to end."""
-        blocks, counts = self.block_of[chosen], self.counts[chosen]
-        firsts, strides = starts(self.sizes)[blocks], self._position_strides[blocks]
+        blocks, counts = self._firsts.searchsorted(chosen, "right") - 1, self.counts[chosen]
+        firsts, strides = self._firsts[blocks], self._position_strides[blocks]
         before = self._positions_before
         skipped = (chosen - firsts) * _VALUE_FRAME + (before[chosen] - before[firsts]) * strides
         offsets = self._values_at[blocks] + skipped + _VALUE_HEAD.itemsize
@@ -150,16 +146,19 @@ class Blocks:
         return starts(self.counts)
 
     def _read(self, file_of: ndarray, offsets: ndarray, sizes: ndarray, strides: ndarray) -> ndarray:
-        found = self._gather(self._numbers, file_of, ranges(offsets + 1, sizes, strides), sizes)
-        return found & np.repeat(_MASKS[strides], sizes)
+        """Lists of pickled numbers, end to end. Few or long lists are quickest to read one by one."""
+        if len(sizes) > _FEW_LISTS + sizes.sum() // _LONG_LIST:
+            return self._gather(file_of, offsets, sizes, strides)
+        lists = zip(file_of.tolist(), offsets.tolist(), sizes.tolist(), strides.tolist(), strict=True)
+        views = [ndarray(size, _TYPES[step], self._files[n], at + 1, step) for n, at, size, step in lists]
+        return np.concatenate([sizes[:0], *views], dtype=np.int64)
 
-    @staticmethod
-    def _gather(views: list[ndarray], file_of: ndarray, at: ndarray, sizes: ndarray | None = None) -> ndarray:
-        ends = np.searchsorted(file_of, np.arange(len(views) + 1))
-        if sizes is not None:
-            ends = np.concatenate(([0], np.cumsum(sizes)))[ends]
-        bounds = ends.tolist()
-        return np.concatenate([view[at[bounds[n] : bounds[n + 1]]] for n, view in enumerate(views)])
-
-
-NO_FILE = PostingsFile(b"")
+    def _gather(self, file_of: ndarray, offsets: ndarray, sizes: ndarray, strides: ndarray) -> ndarray:
+        places = ranges(offsets + 1, sizes, strides)
+        bounds = np.append(0, sizes.cumsum())[file_of.searchsorted(np.arange(len(self._files) + 1))]
+        found = [
+            at_every_byte(file, "<u4")[places[low:high]]
+            for file, (low, high) in zip(self._files, pairwise(bounds.tolist()), strict=True)
+            if low < high
+        ]
+        return np.concatenate(found) & _MASKS[strides].repeat(sizes)

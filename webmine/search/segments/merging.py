@@ -38,11 +38,11 @@ def due(segments: Sequence[Segment], *, final: bool, purge: bool) -> list[Segmen
 def merge(directory: Path, segments: Sequence[Segment]) -> Segment:
     rows = np.concatenate([segment.rows[segment.live] for segment in segments], dtype=segments[0].rows.dtype)
     stored = chain.from_iterable(segment.stored() for segment in segments)
-    postings = ((field, piece) for field in segments[0].fields for piece in live_postings(segments, field))
+    postings = ((field, piece) for field in segments[0].fields for piece in _live_postings(segments, field))
     return write_segment(directory, segments[0].entry.indexname, rows, stored, postings)
 
 
-def live_postings(segments: Sequence[Segment], field: str, *, positions: bool = True) -> Iterator[Postings]:
+def _live_postings(segments: Sequence[Segment], field: str) -> Iterator[Postings]:
     """A field's postings as they would be in one segment of only the live documents."""
     vocabulary, ranks, file_of, info = _blocks_of(segments, field)
     live = np.concatenate([segment.live for segment in segments])
@@ -52,9 +52,9 @@ def live_postings(segments: Sequence[Segment], field: str, *, positions: bool = 
         chosen = np.flatnonzero((ranks >= low) & (ranks < high))
         offsets = info["offset"][chosen].astype(np.int64)
         blocks = Blocks([segment.postings for segment in segments], file_of[chosen], offsets)
-        docs = blocks.docs + first_docs[file_of[chosen]][blocks.block_of]
+        docs = blocks.docs + first_docs[file_of[chosen]].repeat(blocks.sizes)
         kept = np.flatnonzero(live[docs])
-        rank_of, counts = ranks[chosen][blocks.block_of[kept]], blocks.counts[kept]
+        rank_of, counts = ranks[chosen].repeat(blocks.sizes)[kept], blocks.counts[kept]
         order = np.argsort(rank_of, kind="stable")
         firsts, sizes = runs(rank_of[order])
         yield Postings(
@@ -62,13 +62,18 @@ def live_postings(segments: Sequence[Segment], field: str, *, positions: bool = 
             sizes,
             new_docs[docs[kept[order]]],
             counts[order],
-            blocks.positions(kept)[ranges(starts(counts)[order], counts[order])] if positions else counts[:0],
+            blocks.positions(kept)[ranges(starts(counts)[order], counts[order])],
         )
+        for segment in segments:
+            segment.release()
 
 
 def _blocks_of(segments: Sequence[Segment], field: str) -> tuple[list[str], ndarray, ndarray, ndarray]:
     """All the terms in order; and for each block its term's rank, its segment and its term record."""
-    scans = [segment.terms.scan(field) for segment in segments]
+    scans = []
+    for segment in segments:
+        scans.append(segment.terms.scan(field))
+        segment.release()
     found = list(chain.from_iterable(terms for terms, _ in scans))
     vocabulary = list(dict.fromkeys(sorted(found)))
     ranks = np.fromiter(map(dict(zip(vocabulary, count())).__getitem__, found), np.int64, len(found))

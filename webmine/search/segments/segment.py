@@ -15,11 +15,12 @@ from numpy import ndarray
 from webmine.search.arrays import starts
 from webmine.search.lexicon import Lexicon, LexiconWriter
 from webmine.search.schema import FIELDS_OF, MATCHED_FIELDS, WORD_FIELDS
-from webmine.search.segments.blocks import Postings, PostingsFile, encode
+from webmine.search.segments.blocks import Postings, encode
 from webmine.search.segments.terms import TermReader, TermWriter
 from webmine.search.stock import filestore, numeric, whoosh3
 
 _BYTE_LENGTHS = np.array([numeric.byte_to_length(byte) for byte in range(255)])
+_WORDS_PER_TERM = 8  # a merge holds a field's terms in memory, so they weigh more than its words
 
 
 class Segment:
@@ -32,8 +33,8 @@ class Segment:
         for suffix, (size, _) in entry.files.items():
             if self._path(suffix).stat().st_size != size:
                 raise ValueError(f"{self._path(suffix).name} has the wrong size")
-        self.terms = TermReader(_mapped(self._path(".trm")), self.fields)
-        self.postings = PostingsFile(_mapped(self._path(".pst")))
+        self._term_file, self.postings = _mapped(self._path(".trm")), _mapped(self._path(".pst"))
+        self.terms = TermReader(self._term_file, self.fields)
         self.rows, words, forms = (
             np.asarray(np.load(self._path(f".{name}.npy"), mmap_mode="r"))
             for name in ("rows", "words", "forms")
@@ -48,8 +49,15 @@ class Segment:
 
     @property
     def weight(self) -> int:
-        """Roughly, the work of copying what is live."""
-        return int(self.rows["lengths"][self.live].sum() + self.live.sum())
+        """Roughly, the time and memory that it takes to copy what is live, in words."""
+        words = int(self.rows["lengths"][self.live].sum() + self.live.sum())
+        return max(words, _WORDS_PER_TERM * len(self.terms))
+
+    def release(self) -> None:
+        """Stop holding in memory what has been read of the files. They can be read again."""
+        for file in (self._term_file, self.postings):
+            if isinstance(file, mmap.mmap):
+                file.madvise(mmap.MADV_DONTNEED)
 
     def delete(self, pages: ndarray) -> bool:
         """Whether any of the pages was here. Others see the change once the index is committed."""

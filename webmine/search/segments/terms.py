@@ -3,7 +3,7 @@
 import pickle
 import struct
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from mmap import mmap
 from typing import BinaryIO
 from zlib import crc32
@@ -97,17 +97,27 @@ class TermReader:
         count = sum(slots for _, slots in self._tables) // 2
         self._records = np.frombuffer(data, ">i8", count, len(data) - 4 - 8 * count)
 
-    def find(self, field: str, term: bytes) -> int | None:
-        key, data = self._prefixes[field] + term, self._data
-        wanted = crc32(key)
-        table, slots = self._tables[wanted & 255]
-        for step in range(slots):
-            found, record = _read_slot(data, table + ((wanted >> 8) + step) % slots * 12)
-            if not record:
-                break
-            if found == wanted and self._key(record) == key:
-                return _read_long(data, record + 8 + len(key) + _OFFSET_IN_INFO)[0]
-        return None
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def find(self, fields: Sequence[str], terms: Sequence[bytes]) -> Iterator[tuple[int, str, int]]:
+        """For each of the terms that one of the fields has: its block's offset, the field, and its number."""
+        data, tables = self._data, self._tables
+        for field in fields:
+            if (prefix := self._prefixes.get(field)) is None:
+                continue
+            for number, term in enumerate(terms):
+                wanted = crc32(key := prefix + term)
+                table, slots = tables[wanted & 255]
+                step = 0
+                while step < slots:
+                    found, record = _read_slot(data, table + ((wanted >> 8) + step) % slots * 12)
+                    if not record:
+                        break
+                    if found == wanted and self._key(record) == key:
+                        yield _read_long(data, record + 8 + len(key) + _OFFSET_IN_INFO)[0], field, number
+                        break
+                    step += 1
 
     def scan(self, field: str, prefix: str = "") -> tuple[list[str], ndarray]:
         """The terms that start so, in order, and for each its `offset`, its `size` and its `total` count."""
