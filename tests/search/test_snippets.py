@@ -1,7 +1,7 @@
 import pytest
 
 from tests.search.sites import filler, html
-from webmine.search.snippets import LENGTH
+from webmine.search.passages import LENGTH
 
 
 def marked(hit):
@@ -41,6 +41,26 @@ def test_a_phrase_of_common_words_is_shown_where_it_stands(site):
 def test_a_page_found_by_its_title_shows_how_it_begins(site):
     site.put({"/a": html("It wades in marshes.", "Heron")})
     assert site.search("heron").hits[0].snippet == "It wades in marshes."
+
+
+PROSE = "A heron stands still in the shallows until a fish comes by."
+CONTENTS = "".join(f"<li>{n}. Heron {kind}</li>" for n, kind in enumerate(["nests", "eggs", "food"], 1))
+
+
+@pytest.mark.parametrize(
+    ("body", "opening"),
+    [
+        (f"<h1>Heron</h1><p>{PROSE}</p>", PROSE),
+        (f"<h1>Heron</h1><ul>{CONTENTS}</ul><h2>Habits</h2><p>{PROSE}</p>", PROSE),
+        ("<h1>Heron</h1><p>Plate 4</p><p>It wades in marshes all year round.</p>", "It wades in marshes"),
+        (f"<h1>Heron Manual</h1><h2>Name</h2><p>heron - wade and wait</p><p>{PROSE}</p>", "heron - wade and"),
+        (f"<h1>Heron</h1><ul>{CONTENTS}</ul>", "1. Heron nests · 2. Heron eggs · 3. Heron food"),
+        ("<h1>Heron</h1>", "Heron"),
+    ],
+)
+def test_a_snippet_prefers_running_text_to_the_title_and_the_contents(site, body, opening):
+    site.put({"/a": html(body, "Heron")})
+    assert site.search("heron").hits[0].snippet.startswith(opening)
 
 
 def test_a_passage_is_given_for_any_page_and_query(site):

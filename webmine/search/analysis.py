@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+import numpy as np
 import Stemmer
 
 PART = "~"  # ends a term that was only a part of an identifier: `case~` from `snake_case`
@@ -41,6 +42,25 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_STROKED)
 
 
+def folded_in_place(text: str) -> str:
+    """Case and accents folded one character for one, so that offsets hold."""
+    if text.isascii():
+        return text.lower()
+    codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
+    folded = np.frombuffer(text.encode("ascii", "replace").lower(), np.uint8).astype("<u4")
+    others = np.flatnonzero(codes > 127)
+    table = np.bincount(codes[others])
+    used = np.flatnonzero(table)
+    table[used] = list(map(_folded_code, used.tolist()))
+    folded[others] = table[codes[others]]
+    return folded.tobytes().decode("utf-32-le")
+
+
+@lru_cache(maxsize=1 << 15)
+def _folded_code(code: int) -> int:
+    return ord(fold(chr(code))[:1] or chr(code))
+
+
 def split(text: str) -> list[str]:
     """The words of a text, as they are written."""
     if text.isascii():
@@ -60,6 +80,12 @@ def _normalised(text: str) -> str:
 def find_words(text: str) -> Iterator[re.Match[str]]:
     """Where the words of a text are."""
     return (_ASCII_WORD if text.isascii() else _compiled(_ANY_WORD)).finditer(text)
+
+
+def word_at(text: str, place: int) -> str:
+    """The word that starts here, or the first one after."""
+    word = next(find_words(text[place : place + 40]), None)
+    return word[0] if word else ""
 
 
 def is_unspaced(word: str) -> bool:

@@ -1,5 +1,8 @@
 """From a parsed query to its results, on one snapshot."""
 
+import json
+from typing import Any
+
 import numpy as np
 from numpy import ndarray
 
@@ -18,6 +21,7 @@ class Answer:
     def __init__(self, query: Query, scorer: Scorer, corpus: Corpus, *, fold: bool) -> None:
         self._query, self._scorer, self._corpus = query, scorer, corpus
         self._snapshot = scorer.snapshot
+        self._wants_cache = any(isinstance(each, Filter) and each.name == "cache" for each in query.strict)
         self._clause: Clause = query.whole
         found = match(self._clause, scorer, corpus)
         self._is_full = bool(found.mask.any())
@@ -36,8 +40,8 @@ class Answer:
         slots = self.best(limit, offset).tolist()
         hits = []
         if slots:
-            highlighter = Highlighter(self._query, self._scorer)
-            hits = [hit for slot in slots if (hit := self._hit(slot, highlighter, explain))]
+            highlighter, rows = Highlighter(self._query, self._scorer), self._rows(slots)
+            hits = [self._hit(slot, rows[slot], highlighter, explain) for slot in slots if slot in rows]
         return Results(
             self._query.text,
             len(self._shown) - (len(slots) - len(hits)),
@@ -48,21 +52,20 @@ class Answer:
             types=self._counts("filetype") if facets else {},
         )
 
-    def _hit(self, slot: int, highlighter: Highlighter, explain: bool) -> Hit | None:
-        """None for a page that has left the corpus since the index was written."""
+    def _rows(self, slots: list[int]) -> dict[int, list[Any]]:
+        """By slot. A page that has left the corpus since the index was written has none."""
+        found = self._corpus.db.execute(
+            "SELECT listed.key, pages.id, url, title, filetype, fetched_at, noarchive, text"
+            " FROM json_each(?) AS listed CROSS JOIN pages ON pages.id = value"
+            " JOIN contents ON contents.id = value WHERE state IN ('indexed', 'duplicate')",
+            (json.dumps(self._snapshot.pages[slots].tolist()),),
+        )
+        return {slots[number]: row for number, *row in found}
+
+    def _hit(self, slot: int, row: list[Any], highlighter: Highlighter, explain: bool) -> Hit:
         snapshot = self._snapshot
-        page_id = int(snapshot.pages[slot])
-        row = self._corpus.db.execute(
-            "SELECT url, title, filetype, fetched_at, noarchive, text FROM pages JOIN contents USING (id)"
-            " WHERE id = ? AND state IN ('indexed', 'duplicate')",
-            (page_id,),
-        ).fetchone()
-        if row is None:
-            return None
-        url, title, filetype, fetched_at, noarchive, packed = row
-        snippet, highlights = highlighter.snippet(packed, slot)
-        wants_cache = any(isinstance(each, Filter) and each.name == "cache" for each in self._query.strict)
-        folded = np.count_nonzero(snapshot.originals[self._hidden] == snapshot.originals[slot])
+        page_id, url, title, filetype, fetched_at, noarchive, packed = row
+        snippet, highlights = highlighter.snippet(packed, title, slot)
         return Hit(
             page_id,
             url,
@@ -70,13 +73,19 @@ class Answer:
             snippet,
             highlights,
             score=float(self._ranking.scores[slot]),
-            folded=int(folded),
+            folded=self._copies_under(slot),
             filetype=filetype,
             fetched_at=fetched_at,
             modified_at=float(snapshot.dates[slot]),
             explanation=self._explanation(slot) if explain else None,
-            cached=decompress(packed).decode() if wants_cache and not noarchive else None,
+            cached=decompress(packed).decode() if self._wants_cache and not noarchive else None,
         )
+
+    def _copies_under(self, slot: int) -> int:
+        if not self._snapshot.has_copies[slot]:
+            return 0
+        originals = self._snapshot.originals
+        return int(np.count_nonzero(originals[self._hidden] == originals[slot]))
 
     def _explanation(self, slot: int) -> dict[str, float]:
         """Named parts that add up to the score."""

@@ -97,7 +97,7 @@ class Searcher:
         with self._reading() as (scorer, corpus):
             packed = corpus.value("SELECT text FROM contents WHERE id = ?", int(page_id))
             highlighter = Highlighter(parse(query), scorer)
-            return highlighter.snippet(packed, -1, _PASSAGE_LENGTH)[0] if packed else ""
+            return highlighter.snippet(packed, "", -1, _PASSAGE_LENGTH)[0] if packed else ""
 
     def related(self, page_id: int, limit: int = 10) -> list[Hit]:
         """The pages most like this one, other than its copies."""
