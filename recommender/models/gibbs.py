@@ -7,10 +7,11 @@ side features as in Simm et al., 2015).
 """
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cho_factor, solve_triangular
 from scipy.sparse import csr_array
 
-from recommender.models.kernel import kernel
+from recommender.models.kernel import Kernel, arrays
+from recommender.models.side_features import Block
 
 NOISE_DEGREES = 8.0  # how firmly a row's noise precision is held to 1
 # Each draw lands on the far side of its mean (Adler, 1981), so a running average settles twice as fast.
@@ -19,15 +20,16 @@ OVERSHOOT = 0.7
 
 class Side:
     def __init__(
-        self, matrix: csr_array, groups: list[np.ndarray], width: int, random: np.random.Generator
+        self, matrix: csr_array, blocks: list[Block], width: int, random: np.random.Generator
     ) -> None:
-        """`groups` are blocks of side features; the sampler learns how far to trust each block."""
+        """`blocks` hold the side features; the sampler learns how far to trust each block."""
         self.matrix, self.random = matrix, random
         self.counts = np.diff(matrix.indptr).astype(np.float32)
         self.active = self.counts > 0
-        self.features = np.hstack(groups, dtype=np.float32)
-        self.group = np.repeat(np.arange(len(groups)), [block.shape[1] for block in groups])
-        rated = self.features if self.active.all() else self.features[self.active]
+        self.blocks, widths = blocks, [block.shape[1] for block in blocks]
+        self.group = np.repeat(np.arange(len(blocks)), widths)
+        rated = np.hstack([block @ np.eye(block.shape[1], dtype=np.float32) for block in blocks])
+        rated[~self.active] = 0
         self.gram = (rated.T @ rated).astype(np.float64)
         self.ridge = np.ones(len(self.group))
         self.coefficients = np.zeros((len(self.group), width))
@@ -44,12 +46,13 @@ class Side:
         # coordinate at a time mixes as well as drawing whole rows, at a fraction of the cost.
         root = root @ np.linalg.eigh(root.T @ ((design.T * other.counts) @ design) @ root)[1]
         inward = np.linalg.inv(root).T.astype(np.float32)
-        rows, means = self.rows @ inward, self.features @ (self.coefficients @ inward).astype(np.float32)
+        rows, coefficients = self.rows @ inward, (self.coefficients @ inward).astype(np.float32)
+        means = np.zeros_like(rows)
+        for number, block in enumerate(self.blocks):
+            means += block.dot(coefficients[self.group == number])
         squares = np.zeros(len(rows), np.float32)
         _draw_rows(
-            self.matrix.indptr.astype(np.int32, copy=False),
-            self.matrix.indices.astype(np.int32, copy=False),
-            self.matrix.data,
+            *arrays(self.matrix),
             other.rows[:, 0].copy(),
             design @ root.astype(np.float32),
             np.sqrt(other.precisions * np.float32(precision)),
@@ -75,8 +78,11 @@ class Side:
         rows, count = self.rows * self.active[:, None], int(self.active.sum())
         if count < 4 * width:  # Σ swings too far between sweeps for the last B to be a guide
             overshoot = 0.0
-        lower = cholesky(self.gram + np.diag(self.ridge), lower=True, check_finite=False)
-        explained = solve_triangular(lower, self.features.T @ rows, lower=True, check_finite=False)
+        # Transposed, the matrix is in LAPACK's order, which saves two copies.
+        system = (self.gram + np.diag(self.ridge)).T
+        lower, _ = cho_factor(system, lower=True, overwrite_a=True, check_finite=False)
+        products = np.vstack([block.T @ rows for block in self.blocks])
+        explained = solve_triangular(lower, products, lower=True, check_finite=False)
         scatter = rows.T @ rows - explained.T @ explained + np.eye(width)
         # Bartlett's construction of a Wishart draw.
         bartlett = np.tril(random.standard_normal((width, width)), -1)
@@ -93,7 +99,7 @@ class Side:
         return root
 
 
-@kernel
+@Kernel
 def _draw_rows(
     starts: np.ndarray,
     partners: np.ndarray,
@@ -123,7 +129,7 @@ def _draw_rows(
     for row in range(len(rows)):
         count = starts[row + 1] - starts[row]
         for place in range(count):
-            partner = np.uint32(partners[starts[row] + place])
+            partner = partners[starts[row] + place]
             weight = weights[row] * partner_weights[partner]
             error = targets[starts[row] + place] - offsets[partner]
             for f in range(width):

@@ -38,14 +38,10 @@ class Hybrid(Model):
         random_state: int = 0,
         items: Catalogue | None = None,
     ) -> None:
-        self.n_factors, self.n_epochs, self.random_state, self._catalogue = (
-            n_factors,
-            n_epochs,
-            random_state,
-            items,
-        )
+        self.n_factors, self.n_epochs, self.random_state = n_factors, n_epochs, random_state
         self.k, self.min_support, self.similarity = k, min_support, similarity
-        KNNBaseline(similarity=similarity)
+        self._catalogue = items
+        KNNBaseline(similarity=similarity)  # a mistyped name fails now, not after reading the data
 
     def _learn(self) -> None:
         sweeps = self.n_epochs or int(np.clip(100 * (1e6 / len(self.ratings)) ** 0.4, 40, 100))
@@ -101,11 +97,8 @@ class Hybrid(Model):
         """A shared audience that judges them alike; content speaks where the audience is thin."""
         alike = entries(self.signals.neighbours, items, others)
         counts = self.ratings.item_counts[items, None]
-        alike *= (
-            counts
-            / (counts + 3)
-            * (1 + _ranker(self.signals, self.members).liking.resemblance(items, others))
-        )
+        judged_alike = _ranker(self.signals, self.members).liking.resemblance(items, others)
+        alike *= counts / (counts + 3) * (1 + judged_alike)
         if isinstance(self.members[-1], Content):
             alike += self.members[-1].resemblance(items, others) * (0.2 + 0.8 / (1 + counts))
         return alike

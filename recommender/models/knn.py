@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from recommender.models.base import Model, popularity
 from recommender.models.baseline import Baseline
-from recommender.models.kernel import kernel
+from recommender.models.kernel import Kernel, arrays
 from recommender.models.similarity import Similarity
 from recommender.ratings.data import UNKNOWN, Ratings
 
@@ -44,7 +44,7 @@ class ItemKNN(Model):
         usual = 100.0 if self.similarity == "pearson_baseline" else 0.0
         self.shrinkage = options.get("shrinkage", usual if shrinkage is None else shrinkage)
         self.user_based = options.get("user_based", self.user_based if user_based is None else user_based)
-        Similarity(self.similarity)
+        Similarity(self.similarity)  # a mistyped name fails now, not after reading the data
 
     def _learn(self) -> None:
         self.baseline = Baseline().learn(self.ratings)
@@ -80,19 +80,12 @@ class ItemKNN(Model):
         xs, ys = (users, items) if self.user_based else (items, users)
         order = np.flatnonzero((users != UNKNOWN) & (items != UNKNOWN))
         order = order[np.argsort(ys[order], kind="stable")]
-        arrays = [
-            part
-            for matrix in (self.table, self._votes())
-            for part in (
-                matrix.indptr.astype(np.int32, copy=False),
-                matrix.indices.astype(np.int32, copy=False),
-                matrix.data,
-            )
-        ]
-        means, own = np.full(len(users), np.nan, np.float32), np.full(self.table.shape[0], np.nan, np.float32)
-        _weighted_means(
-            order, xs.astype(np.int32), ys.astype(np.int32), *arrays, self.k, self.min_k, own, means
-        )
+        table, votes = self.table, self._votes()
+        means, own = np.full(len(users), np.nan, np.float32), np.full(table.shape[0], np.nan, np.float32)
+        work = np.diff(table.indptr)[xs[order]].sum() + np.diff(votes.indptr)[np.unique(ys[order])].sum()
+        pairs = order, xs.astype(np.int32), ys.astype(np.int32)
+        average = _weighted_means.for_steps(work)
+        average(*pairs, *arrays(table), *arrays(votes), self.k, self.min_k, own, means)
         fallback = self.baseline._rate(users, items)
         return np.where(np.isnan(means), fallback, fallback + means if self.on_residuals else means)
 
@@ -106,6 +99,10 @@ class ItemKNN(Model):
         if self.user_based:
             return super().resemblance(items, others)
         return entries(self.table, items, others)
+
+    def get_neighbors(self, iid: int, k: int) -> list[int]:
+        """Surprise's method: the inner ids of the k nearest, as far as they are alike at all."""
+        return self.table.indices[self.table.indptr[iid] : self.table.indptr[iid + 1]][:k].tolist()
 
 
 class UserKNN(ItemKNN):
@@ -135,7 +132,7 @@ def entries(table: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarr
     return found
 
 
-@kernel
+@Kernel
 def _weighted_means(
     order: np.ndarray,
     xs: np.ndarray,
@@ -161,9 +158,9 @@ def _weighted_means(
             y = ys[pair]
             for entry in range(vote_starts[y], vote_starts[y + 1]):
                 own[voters[entry]] = votes[entry]
-        total, weight, used = 0.0, 0.0, 0
+        total, weight, used = np.float64(0), np.float64(0), 0
         for entry in range(np.uint64(starts[xs[pair]]), np.uint64(starts[xs[pair] + 1])):
-            vote = own[np.uint32(neighbours[entry])]
+            vote = own[neighbours[entry]]
             if not np.isnan(vote):
                 total += similarities[entry] * vote
                 weight += similarities[entry]

@@ -3,11 +3,12 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.sparse import csr_array
 
 from recommender.models.ease import Ease
 from recommender.models.similarity import Similarity, grown
-from recommender.ratings.data import Ratings
+from recommender.ratings.data import UNKNOWN, Ratings
 
 NEIGHBOURS, TABLE_ENTRIES = 50, 1_000_000
 WINDOW, SEQUENCE_PAIRS = 20, 20_000_000
@@ -64,21 +65,33 @@ class Signals:
 def _sequence(ratings: Ratings) -> csr_array:
     """Σ 1 / √distance over the places where two items stand near each other in a user's history."""
     count = ratings.shape[1]
-    table = csr_array((count, count), dtype=np.float32)
     if ratings.times is None:
-        return table
+        return csr_array((count, count), dtype=np.float32)
     # Rows of one moment are in no order, and the file's order of them would only teach the order of ids.
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(ratings.times)))
     order = shuffled[np.lexsort((ratings.times[shuffled], ratings.users[shuffled]))]
     users, items = ratings.users[order], ratings.items[order]
-    for distance in range(1, min(WINDOW, SEQUENCE_PAIRS // len(ratings) + 1) + 1):
-        same = users[distance:] == users[:-distance]
-        pairs = items[distance:][same], items[:-distance][same]
-        table += csr_array((np.full(same.sum(), distance**-0.5, np.float32), pairs), table.shape)
-    damping = diags_array((ratings.item_counts + 5).astype(np.float32) ** -0.5)
-    table = (damping @ (table + table.T) @ damping).tocsr()
+    reach = min(WINDOW, SEQUENCE_PAIRS // len(ratings) + 1)
+    damping = (ratings.item_counts + 5).astype(np.float32) ** -0.5
+    # Both have a row for each place in the histories: its own item, and the items that follow it.
+    own = _rows(damping[items, None], items[:, None], count)
+    next_users, next_items = (
+        sliding_window_view(np.pad(part, (0, reach), constant_values=pad), reach)[1:]
+        for part, pad in ((users, UNKNOWN), (items, 0))
+    )
+    nearness = np.arange(1, reach + 1, dtype=np.float32) ** -0.5
+    following = _rows((next_users == users[:, None]) * nearness * damping[next_items], next_items, count)
+    table = own.T.tocsr() @ following
+    del own, following
+    table = table + table.T
     most = max(TABLE_ENTRIES, len(ratings) // 2)
     if table.nnz > most:
         table.data[table.data < np.partition(table.data, -most)[-most]] = 0
         table.eliminate_zeros()
     return table
+
+
+def _rows(values: np.ndarray, columns: np.ndarray, width: int) -> csr_array:
+    """A sparse matrix with equally many entries in each row."""
+    starts = np.arange(len(values) + 1, dtype=np.int32) * values.shape[1]
+    return csr_array((values.ravel(), columns.ravel(), starts), (len(values), width))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from recommender.errors import InputError, choices
-from recommender.models.kernel import kernel
+from recommender.models.kernel import Kernel, arrays
 from recommender.progress import steps
 
 JACCARD, COSINE, PEARSON, MANHATTAN, MSD, PEARSON_BASELINE = range(6)
@@ -30,12 +30,7 @@ class Similarity:
         """For each of `rows`, up to `keep` others with a positive similarity, stored most similar first."""
         count = matrix.shape[0]
         rows = np.arange(count) if rows is None else rows
-        columns = _thinned(matrix.T.tocsr())
-        data = [
-            part
-            for m in (matrix, columns)
-            for part in (m.indptr.astype(np.int32), m.indices.astype(np.uint32), m.data)
-        ]
+        data = *arrays(matrix), *arrays(_thinned(matrix.T.tocsr()))
         kind = NAMES.index(self.name)
         sums = np.zeros((count, 6 if kind == PEARSON else 4), np.float32)
         touched, keys = np.empty(count + 1, np.uint32), np.empty((count, 2), np.float32)
@@ -81,7 +76,7 @@ def _thinned(columns: csr_array) -> csr_array:
     return csr_array((columns.data[kept], columns.indices[kept], starts), columns.shape)
 
 
-@kernel
+@Kernel
 def _compare(
     x: int,
     starts: np.ndarray,
@@ -127,6 +122,7 @@ def _compare(
     for place in range(met):
         z = touched[place]
         n, ab, aa, bb = np.float64(sums[z, 0]), sums[z, 1], sums[z, 2], sums[z, 3]
+        sums[z, 0] = sums[z, 1] = sums[z, 2] = sums[z, 3] = 0
         if kind == JACCARD:
             similarity = n / (starts[x + 1] - starts[x] + starts[z + 1] - starts[z] - n)
         elif kind == MANHATTAN:
@@ -135,6 +131,7 @@ def _compare(
             similarity = 1 / (1 + (aa + bb - 2 * ab) / n)
         elif kind == PEARSON:
             sa, sb = np.float64(sums[z, 4]), np.float64(sums[z, 5])
+            sums[z, 4] = sums[z, 5] = 0
             va, vb = n * aa - sa * sa, n * bb - sb * sb
             varied = va > 1e-5 * n * aa and vb > 1e-5 * n * bb
             similarity = (n * ab - sa * sb) / np.sqrt(va * vb) if varied else 0.0
@@ -144,6 +141,4 @@ def _compare(
             similarity *= (n - 1) / (n - 1 + shrinkage)
         numbers[found, 0], keys[found, 1] = z, similarity
         found += (z != x) & (n >= min_support) & (similarity > 0)
-        for slot in range(sums.shape[1]):
-            sums[z, slot] = 0
     return found

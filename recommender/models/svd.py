@@ -4,7 +4,7 @@ import numpy as np
 
 from recommender.errors import InputError
 from recommender.models.factors import FactorModel
-from recommender.models.kernel import kernel
+from recommender.models.kernel import Kernel
 from recommender.progress import steps
 from recommender.ratings.data import Ratings
 
@@ -77,7 +77,7 @@ class SVDpp(SVD):
         self.pu += rated.seen @ yj / np.sqrt(np.maximum(rated.user_counts, 1))[:, None]
 
 
-@kernel
+@Kernel
 def _svd_epoch(
     starts: np.ndarray,
     items: np.ndarray,
@@ -105,7 +105,7 @@ def _svd_epoch(
                 qi[i, f] = decay * q + step * p
 
 
-@kernel
+@Kernel
 def _svdpp_epoch(
     starts: np.ndarray,
     items: np.ndarray,

@@ -102,11 +102,16 @@ class Ratings:
     def _item_numbers(self) -> dict[str, int]:
         return _numbered(self.item_ids)
 
-    @cached_property
+    @property
     def rated(self) -> Ratings:
         """Without the rows that were only seen."""
+        return self if self._rated is None else self._rated
+
+    @cached_property
+    def _rated(self) -> Ratings | None:
+        """Never `self`: a cycle would keep large arrays until the garbage collector came by."""
         unrated = np.isnan(self.values)
-        return self.take(~unrated) if unrated.any() else self
+        return self.take(~unrated) if unrated.any() else None
 
     @cached_property
     def mean(self) -> float:
