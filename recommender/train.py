@@ -1,5 +1,12 @@
 """Training and updating. `python -m recommender.train` is `recommender train`."""
 
+if __name__ == "__main__":  # before the slow imports below, as `main` sets the process up for them
+    import sys
+
+    from recommender.cli import main
+
+    main(["train", *sys.argv[1:]])
+
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -104,11 +111,3 @@ def _widened(known: Ratings, reading: Reading) -> Ratings:
             "Convert them, or use `recommend --ratings`, which maps the scale."
         )
     return replace(known, scale=(min(low, least), max(high, most)))
-
-
-if __name__ == "__main__":
-    import sys
-
-    from recommender.cli import main
-
-    main(["train", *sys.argv[1:]])

@@ -20,6 +20,7 @@ from recommender.cli.options import (
     reads_ratings,
     settings,
 )
+from recommender.cli.signals import uninterrupted
 from recommender.errors import InputError
 from recommender.progress import log
 from recommender.ratings.options import ReadOptions
@@ -63,9 +64,10 @@ def train(
     model_file.check_writable(out)
     models.create(model, settings(params))  # a mistyped name fails before the file is read
     trained = train(read(ratings, options), model, items, users, seed, settings(params))
-    trained.save(out)
-    size, seconds = out.stat().st_size / 1e6, time.monotonic() - started
-    log.info("Trained %s in %.1f s and wrote %s (%.1f MB).", trained.model.name, seconds, out, size)
+    with uninterrupted():
+        trained.save(out)
+        size, seconds = out.stat().st_size / 1e6, time.monotonic() - started
+        log.info("Trained %s in %.1f s and wrote %s (%.1f MB).", trained.model.name, seconds, out, size)
 
 
 @reads_ratings
@@ -78,20 +80,18 @@ def update(
     options: ReadOptions,
 ) -> None:
     """Take in new ratings or items without a full retrain."""
+    from recommender import model_file
     from recommender.recommend import Recommender
     from recommender.train import update
 
     if not ratings and not items:
         raise InputError("There is nothing to take in. Give a ratings file, --items FILE, or both.")
-    recommender = Recommender.load(model)
+    recommender, out = Recommender.load(model), out or model
+    model_file.check_writable(out)
     before = recommender.model.ratings.shape
     fresh = update(recommender, read(ratings, options) if ratings else None, items)
-    recommender.save(out or model)
     users, things = (now - then for now, then in zip(recommender.model.ratings.shape, before, strict=True))
-    log.info(
-        "Took in %d new or changed ratings, %d new users and %d new items; wrote %s.",
-        fresh,
-        users,
-        things,
-        out or model,
-    )
+    with uninterrupted():
+        recommender.save(out)
+        taken = f"{fresh:,} new or changed ratings, {users:,} new users and {things:,} new items"
+        log.info("Took in %s; wrote %s.", taken, out)

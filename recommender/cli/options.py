@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from recommender.errors import InputError
+from recommender.progress import log
 from recommender.ratings.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -62,7 +63,6 @@ def reads_ratings(handler: Callable[..., None]) -> Callable[..., None]:
 
 def read(path: Path, options: ReadOptions) -> "Reading":
     """Reads ratings, and says what was left out."""
-    from recommender.progress import log
     from recommender.ratings.read import read_ratings
 
     reading = read_ratings(path, options)

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from recommender.cli import app
+from recommender.cli.commands import app
 from recommender.errors import InputError
 from tests.recommender.conftest import DEMO
 
