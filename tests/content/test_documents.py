@@ -171,6 +171,7 @@ def test_a_damaged_or_endless_pdf_is_refused():
         read(saved.getvalue(), "application/pdf")
 
 
+BOLDS = "".join(f"<b id={n}>" for n in range(100))
 HOSTILE = {
     "deep": "<div>" * 50_000,
     "wrong end tags": "<div></span>" * 5000,
@@ -178,7 +179,16 @@ HOSTILE = {
     "end tags in attributes": '<div title="</div>">' * 5000,
     "end tags that are ignored": "<span><div></span>" * 5000,
     "reopened formatting": "<p>" + "".join(f"<b id={n}>" for n in range(1000)) + "<p>x</p><p>" * 5000,
+    "formatting that a block cuts off": "<p>" + BOLDS + "<div>x</div>" * 30_000 + "</b>" * 100 + "</p>",
+    "formatting that a row cuts off": "<table>" + BOLDS + "<tr>x</tr>" * 30_000,
+    "end tags after a bracket in a value": '<div title="></div><br a=">' * 5000,
+    "end tags in single quotes": """<div title='a"></div><br a="'>""" * 5000,
+    "end tags of longer names": "<abcdefgh1></abcdefgh2>" * 5000,
+    "a vertical tab in a name": "<div\v></div>" * 5000,
     "attributes": "<p " + " ".join(f"a{n}" for n in range(50_000)) + ">",
+    "attributes of a script": "<script " + " ".join(f"a{n}" for n in range(50_000)) + "></script>",
+    "tags in the title of a drawing": "<svg><title><div></title></svg>" * 5000,
+    "script tags with no end": "<script " * 200_000,
     "merged attributes": "".join(f"<body a{n}>" for n in range(5000)),
     "names": "".join(f"<br a{n}>" for n in range(60_000)),
     "links": "<a href=/a>x</a>" * 100_001,
@@ -197,3 +207,8 @@ def test_a_page_past_a_limit_is_refused(kind):
 )
 def test_a_long_sloppy_page_is_not_deep(row):
     assert read("<table><tr><td>" + row * 3000).text.count("x") == 3000
+
+
+@pytest.mark.parametrize("row", ["<tr><td><font color={}>x", "<li><a href=/{}>x", "<p><i class={}>x<br></i>"])
+def test_formatting_that_differs_in_each_row_does_not_add_up(row):
+    assert read("<table><tr><td>" + "".join(map(row.format, range(3000)))).text.count("x") == 3000

@@ -24,6 +24,17 @@ def test_the_minhash_estimates_resemblance(word):
     assert resemblance(one, other) == pytest.approx(0.5, abs=0.1)
 
 
+@pytest.mark.parametrize(("size", "other_size"), [(20, 30), (100, 400), (2000, 3000)])
+def test_the_estimate_is_as_good_as_200_permutations_at_any_length(size, other_size):
+    def text(seed, shingles):
+        return " ".join(f"w{seed}x{n}" for n in range(shingles + 4))
+
+    estimates = [resemblance(text(seed, size), text(seed, other_size)) for seed in range(250)]
+    truth = size / other_size
+    assert np.mean(estimates) == pytest.approx(truth, abs=0.01)
+    assert np.std(estimates) < 1.2 * (truth * (1 - truth) / 200) ** 0.5
+
+
 def test_short_and_very_long_texts_work():
     assert (resemblance("Été chaud", "été CHAUD!"), resemblance("one two", "two one")) == (1, 0)
     assert fingerprint(" ".join(f"w{n}" for n in range(30_004))).shingles == pytest.approx(30_000, abs=2)

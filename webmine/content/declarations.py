@@ -79,7 +79,8 @@ class Declarations:
         page.opt_out = ["tdm-reservation"] if self._reservation.strip() == "1" else []
         page.opt_out += sorted(rules & {"noai", "noimageai"}) + refusals(self._signals)
         page.language = language[1].lower() if (language := _LANGUAGE.match(self.language)) else ""
-        from_headers = Targets(targets.url)  # <base> has no say in them
+        # <base> has no say in headers.
+        from_headers = Targets(targets.url) if self._link_headers or self._refresh_headers else targets
         page.canonical = self._canonical_url(targets, from_headers) or ""
         page.refresh = self._refresh_url(targets, from_headers) or ""
 

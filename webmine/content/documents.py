@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from w3lib.encoding import html_to_unicode
 
 from webmine.content.declarations import Declarations
-from webmine.content.flow import tidy
 from webmine.content.html import close_empty_tags, read_html
+from webmine.content.spaces import tidy
 from webmine.content.targets import Targets
 from webmine.errors import UnreadableError
 from webmine.records import Page

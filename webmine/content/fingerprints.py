@@ -12,6 +12,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from webmine.content.spaces import one_line_in_utf8
 from webmine.records import Fingerprint
 
 SHINGLE_WORDS = 5
@@ -22,7 +23,8 @@ TABLE_NUMBERS = 100  # a page with more different numbers than this is about its
 Hashes = NDArray[np.uint32]
 
 _CHUNK = 65536  # characters at a time, which bounds memory
-_BLOCK = 4096  # shingles at a time, likewise
+_PRODUCTS_AT_ONCE = 2**20  # likewise
+_RANGE_STARTS = (np.arange(PERMUTATIONS) * 2**32 // PERMUTATIONS).astype(np.uint32)
 _BASE = 0x9E3779B1
 _DIGIT, _LETTER, _IDEOGRAPH = 1, 2, 3
 # Thai and Lao, kana, and Han are written without spaces, so each character counts as a word.
@@ -53,13 +55,26 @@ def fingerprint_and_gist(text: str) -> tuple[Fingerprint, Hashes]:
 
 
 def _fingerprint(text: str, shingles: Hashes) -> Fingerprint:
-    folded = " ".join(text.split()).encode(errors="surrogatepass")
+    folded = one_line_in_utf8(text)
     exact = int.from_bytes(xxhash.xxh3_64_digest(folded), signed=True) if folded else 0
-    least = np.full(PERMUTATIONS, 0xFFFFFFFF, np.uint32)
-    # Multiplying by an odd number permutes 32-bit values, and these are well mixed already.
-    for start in range(0, len(shingles), _BLOCK):
-        np.minimum(least, (_multipliers() * shingles[start : start + _BLOCK]).min(axis=1), out=least)
-    return Fingerprint(exact, least.astype("<u4").tobytes(), len(shingles))
+    return Fingerprint(exact, _minhash(shingles).astype("<u4").tobytes(), len(shingles))
+
+
+def _minhash(shingles: Hashes) -> Hashes:
+    """One-permutation hashing (Li, Owen and Zhang, 2012): the least shingle in each of 200 ranges of values.
+
+    For an empty range it is the least under a permutation of that range's own, as in the usual MinHash.
+    Multiplying by an odd number permutes 32-bit values, and these are well mixed already.
+    """
+    if not len(shingles):
+        return np.zeros(PERMUTATIONS, np.uint32)
+    firsts = np.append(shingles.searchsorted(_RANGE_STARTS), len(shingles))
+    least = shingles.take(firsts[:-1], mode="clip")
+    empty = np.flatnonzero(firsts[:-1] == firsts[1:])
+    for start in range(0, len(empty), step := _PRODUCTS_AT_ONCE // len(shingles) + 1):
+        some = empty[start : start + step]
+        least[some] = (_multipliers()[some] * shingles).min(axis=1)
+    return least
 
 
 def _gist(words: Hashes, is_number: NDArray[np.bool_]) -> Hashes:
@@ -111,8 +126,8 @@ def _words_of_chunk(text: str) -> tuple[Hashes, NDArray[np.bool_]]:
     begins[1:] &= (kinds[:-1] == 0) | (np.maximum(kinds[:-1], kinds[1:]) == _IDEOGRAPH)
     starts = np.flatnonzero(begins)
     is_number = kinds.take(starts) == _DIGIT
-    if is_number.any():
-        is_number &= np.bitwise_or.reduceat(kinds, starts) == _DIGIT
+    letters_after_digits = np.flatnonzero((kinds[:-1] == _DIGIT) & (kinds[1:] == _LETTER))
+    is_number[starts.searchsorted(letters_after_digits, "right") - 1] = False
     values *= _powers(_BASE)[: len(values)]
     sums = np.add.reduceat(values, starts, dtype=np.uint32)
     return _mix(sums * _powers(pow(_BASE, -1, 2**32)).take(starts)), is_number

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from webmine.content.declarations import Declarations
 from webmine.content.roles import OF_TAG, Role, role_of
+from webmine.content.spaces import one_line, one_line_in_utf8
 from webmine.content.targets import Targets, check_link_count
 
 _BREAK, _LINK, _LINK_END, _REGION, _REGION_END = b"\0B", b"\0[", b"\0]", b"\0B\0{", b"\0}\0B"
@@ -36,15 +37,6 @@ class Region(Struct, gc=False):
     row: int = 0  # the same for the cells of one table row
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def tidy(text: str) -> str:
-    """Single spaces, and no empty lines."""
-    return "\n".join(filter(None, map(one_line, text.splitlines())))
-
-
 class Flow:
     """`text` has a line break between blocks. `links` and `regions` are in the order of their starts."""
 
@@ -57,12 +49,13 @@ class Flow:
         self._latest_link = 0
         if base := root.css_first("base[href]"):
             targets.rebase(base.attributes["href"] or "")
+        visit_of = _VISITS.get
         for node in root.traverse():  # a list of the nodes would keep the garbage collector busy
-            if visit := _VISITS.get(node.tag):
+            if visit := visit_of(node.tag):
                 visit(self, node)
         if language := root.attributes.get("lang") or root.attributes.get("xml:lang"):
             declarations.language = language
-        self.text = self._read_marks(one_line(root.text()).replace("\0B", "\n"))
+        self.text = self._read_marks(one_line_in_utf8(root.text()).replace(_BREAK, b"\n").decode())
 
     def _read_marks(self, marked: str) -> str:
         first, *pieces = marked.split("\0")
@@ -70,10 +63,10 @@ class Flow:
         links, regions = iter(self.links), iter(self.regions)
         unclosed: list[Link | Region] = []
         for piece in pieces:
-            if piece[0] in "]}":
+            if (sign := piece[0]) in "]}":
                 unclosed.pop().end = position
             else:
-                span = next(links) if piece[0] == "[" else next(regions)
+                span = next(links) if sign == "[" else next(regions)
                 span.start = position
                 unclosed.append(span)
             position += len(piece) - 1

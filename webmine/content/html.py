@@ -6,8 +6,10 @@ from bisect import bisect_right
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from webmine.content.declarations import Declarations
-from webmine.content.flow import LONGEST_LABEL, Flow, one_line
-from webmine.content.nesting import VOID, check_markup
+from webmine.content.flow import LONGEST_LABEL, Flow
+from webmine.content.nesting import check_markup
+from webmine.content.spaces import one_line
+from webmine.content.tags import VOID
 from webmine.content.targets import Targets
 from webmine.content.template import Stretch, divide
 from webmine.records import Anchor, Page

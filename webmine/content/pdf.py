@@ -9,7 +9,7 @@ from itertools import islice
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from webmine.content.flow import one_line, tidy
+from webmine.content.spaces import one_line, tidy
 from webmine.content.targets import Targets, check_link_count
 from webmine.errors import UnreadableError
 from webmine.records import Anchor, Page

@@ -53,7 +53,7 @@ class Targets:
     def _use_base(self, base: str) -> None:
         self._base = base
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
-        self._known: dict[str, str | None] = {}
+        self._known: dict[str, str | None] = {"#": base} if base == self.url else {}
 
     def _resolve(self, href: str) -> str | None:
         if self._legacy_encoding and not href.isascii():
