@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Callable
 from contextvars import ContextVar
+from typing import Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -18,6 +19,10 @@ is_leased: ContextVar[Callable[[], bool]] = ContextVar("is_leased", default=lamb
 
 
 class _LeasedRequest(aiohttp.ClientRequest):
+    def update_body_from_data(self, body: Any, *args: Any) -> None:
+        # Scrapy gives a GET an empty body, for which aiohttp would start a task and send Content-Length.
+        super().update_body_from_data(body or None, *args)
+
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
         if not is_leased.get()():  # the process may have been frozen while it was connecting
             raise asyncio.CancelledError
