@@ -216,6 +216,16 @@ def test_pairs_counted_in_blocks_are_those_counted_one_by_one(monkeypatch):
     assert found == {pair: count for pair, count in counts.items() if count > 1}
 
 
+@pytest.mark.parametrize("limit", [1, 5, 40])
+def test_leaving_rare_pages_uncounted_changes_none_of_the_best_pairs(monkeypatch, limit):
+    monkeypatch.setattr(together, "_PAIRS_AT_ONCE", 50)
+    dice = np.random.default_rng(0)
+    baskets = dice.random((500, 60)) < dice.permutation(0.5 / np.arange(1, 61))
+    baskets[:, 59] = baskets[:, 58]  # rare, but always together
+    matrix = sparse.csr_array(baskets.astype(np.int32))
+    assert together.read_together(matrix, limit, int) == together.read_together(matrix, 10**6, int)[:limit]
+
+
 def test_a_real_log_is_read_whole_and_no_address_comes_out(webmine, tmp_path):
     found = webmine.json("usage", shared("data/access.log.gz"), "--out", tmp_path / "ratings.csv")
     assert (found["lines"], found["dropped"]["unreadable"]) == (3500, 0)

@@ -18,6 +18,7 @@ from webmine.errors import WebmineError
 
 LONGEST_LINE = 1 << 20
 _BATCH_BYTES = 8 << 20
+_BLANK_LINE = b"\n"  # comes first, or Polars would try to decompress a batch that happens to start with `x^`
 _OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -48,13 +49,22 @@ def batches(path: Path) -> Iterator[pl.Series]:
                     rest = stream.readline(LONGEST_LINE)
                     if len(rest) == LONGEST_LINE:
                         raise WebmineError(f"{path} has a line of over 1 MB. Give an access log.")
-                    yield _lines(block + rest)
+                    yield _lines(b"".join([_BLANK_LINE, block, rest]))
         except (EOFError, OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError) as error:
             raise WebmineError(f"{path} is damaged or cut short: {error}. Copy it again.") from error
 
 
 def _lines(block: bytes) -> pl.Series:
-    lines = pl.read_lines(block.decode(errors="replace").replace("\r", "\n").encode()).to_series()
+    # As a table of one column, since only that reader of Polars' takes bytes that are not UTF-8.
+    lines = pl.read_csv(
+        block.replace(b"\r", b"\n"),
+        has_header=False,
+        separator="\r",
+        quote_char=None,
+        schema={"line": pl.String},
+        encoding="utf8-lossy",
+        raise_if_empty=False,
+    ).to_series()
     # A log that was emptied while its server ran starts with zero bytes.
     lines = lines.str.strip_chars(" \t\0\ufeff")
-    return lines.filter(lines != "")
+    return lines.filter(lines != "").rechunk()

@@ -24,13 +24,13 @@ class Pseudonyms:
         """One number for each address and browser, so that people who share an address are told apart."""
         who = requests.select(pl.concat_str("client", "agent", separator=" ")).to_series()
         names = who.unique()
-        numbers = np.frombuffer(b"".join(map(self._digest, names.to_list())), "<u8")
-        return who.replace_strict(names, pl.Series(numbers), return_dtype=pl.UInt64).cast(pl.UInt64)
-
-    def _digest(self, name: str) -> bytes:
-        keyed = self._keyed.copy()
-        keyed.update(name.encode())
-        return keyed.digest()
+        digests = []
+        for name in names.cast(pl.Binary).to_list():
+            keyed = self._keyed.copy()
+            keyed.update(name)
+            digests.append(keyed.digest())
+        numbers = pl.Series(np.frombuffer(b"".join(digests), "<u8"))
+        return who.replace_strict(names, numbers, return_dtype=pl.UInt64).cast(pl.UInt64)
 
 
 def _key(folder: Folder) -> bytes:

@@ -3,15 +3,10 @@
 import polars as pl
 
 from webmine.mining.usage.json_lines import FIELDS, json_fields
+from webmine.mining.usage.times import seconds_of
 
-_ADDRESS = r"(?i)(?:^| )(\d+(?:\.\d+){3}|[0-9a-f:]*::[0-9a-f:.]*|[0-9a-f]+(?::[0-9a-f]+){7})(?:[ ,]|$)"
+_ADDRESS = r"(?i-u)(?:^| )(\d+(?:\.\d+){3}|[0-9a-f:]*::[0-9a-f:.]*|[0-9a-f]+(?::[0-9a-f]+){7})(?:[ ,]|$)"
 _ABSOLUTE = r"^https?://([^/?]*)"
-_TIMES = (
-    "%d/%b/%Y:%H:%M:%S%.f %z",
-    "%Y-%m-%dT%H:%M:%S%.f%#z",
-    "%d/%b/%Y:%H:%M:%S%.f",
-    "%Y-%m-%dT%H:%M:%S%.f",
-)
 
 
 def requests_in(lines: pl.Series) -> pl.DataFrame:
@@ -29,7 +24,7 @@ def requests_in(lines: pl.Series) -> pl.DataFrame:
         .select(
             client=_client(),
             host=pl.coalesce(target.str.extract(_ABSOLUTE), "host", pl.lit("")),
-            at=pl.lit(_seconds(fields["time"])),
+            at=pl.lit(seconds_of(fields["time"])),
             method=pl.coalesce("method", pl.when(pl.col("asked").is_not_null()).then("verb"), pl.lit("GET")),
             path=target.str.replace(_ABSOLUTE, ""),
             status=pl.col("status").cast(pl.UInt16, strict=False),
@@ -49,7 +44,7 @@ def _text_fields(lines: pl.Series) -> pl.DataFrame:
     words = pl.col("who").str.splitn(" ", 3).struct
     # Three words are usual. Apache's vhost_combined puts the host first, and syslog or Docker a prefix.
     unusual = pl.when(pl.col("who").str.count_matches(" ", literal=True) > 2).then("who")
-    host = unusual.str.extract(r"^([\w.-]+:\d+|[\w.-]*\.[a-zA-Z]+) [^ -][^ ]* [^ ]+ [^ ]+$")
+    host = unusual.str.extract(r"^(?-u:([\w.-]+:\d+|[\w.-]*\.[a-zA-Z]+)) [^ -][^ ]* [^ ]+ [^ ]+$")
     return (
         parts.lazy()
         .with_columns(
@@ -73,17 +68,3 @@ def _text_fields(lines: pl.Series) -> pl.DataFrame:
 def _client() -> pl.Expr:
     """Behind a proxy, the first forwarded address is the visitor's."""
     return pl.coalesce(pl.col("forwarded").str.extract(_ADDRESS), "client")
-
-
-def _seconds(times: pl.Series) -> pl.Series:
-    """Seconds since 1970. A time without a zone is taken as UTC."""
-    distinct = times.unique()
-    number = distinct.cast(pl.Float64, strict=False)
-    thousands = ((number.log10() - 8) // 3).clip(0)  # milliseconds, microseconds or nanoseconds
-    seconds = (number / 1000**thousands).cast(pl.UInt32, strict=False)
-    spelled = distinct.str.strip_chars("[]").str.replace(r"^(\d{4}-\d\d-\d\d) ", "${1}T")
-    for form in _TIMES:
-        if seconds.null_count() > distinct.null_count():
-            read = spelled.str.to_datetime(form, strict=False, cache=False).dt.epoch("s")
-            seconds = seconds.zip_with(seconds.is_not_null(), read.cast(pl.UInt32, strict=False))
-    return times.replace_strict(distinct, seconds).cast(pl.UInt32)

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from webmine.mining.naming import NO_ITEM, CrawledItems, Items
 from webmine.mining.usage.files import batches
+from webmine.mining.usage.memo import Memo
 from webmine.mining.usage.pseudonyms import Pseudonyms
 from webmine.mining.usage.requests import requests_in
 from webmine.mining.usage.robots import Robots
@@ -19,7 +21,6 @@ _ASSET = (
     r"|exe|msi|dmg|iso)$|/(?:feed|rss|atom)/?$|^/\.well-known/"
 )
 _PARTS = 16
-_REMEMBERED = 1_000_000
 _NOWHERE = ""
 
 
@@ -31,9 +32,8 @@ class Views:
         self.dropped = Counter(dict.fromkeys(("robots", "assets", "failed", "unreadable"), 0))
         self._parts: list[list[pl.DataFrame]] = [[] for _ in range(_PARTS)]
         self.robots: set[int] = set()  # those who gave a browser's name, but asked for robots.txt
-        self._known: dict[str, int] = {}
-        self._item_ids: set[int] = set()
         self._items, self._pseudonyms, self._robots = items, pseudonyms, Robots()
+        self._id_of = Memo(self._look_up, np.uint32)
 
     def read(self, path: Path) -> tuple[int, int]:
         """Take in one log. How many lines it has, and how many of them are requests."""
@@ -48,7 +48,8 @@ class Views:
         return lines, understood
 
     def item_ids(self) -> pl.Series:
-        return pl.Series(list(self._item_ids), dtype=pl.UInt32)
+        items = [frame["item"] for part in self._parts for frame in part]
+        return pl.concat([pl.Series(dtype=pl.UInt32), *items]).unique()
 
     def drain(self) -> Iterator[pl.DataFrame]:
         """Each part in turn, which is then let go."""
@@ -57,8 +58,9 @@ class Views:
                 yield pl.concat(frames)
 
     def _of_pages(self, requests: pl.DataFrame) -> pl.DataFrame:
-        status, file = pl.col("status"), pl.col("path").str.splitn("?", 2).struct[0]
+        status, file = pl.col("status"), pl.col("file")
         requests = self._drop(requests, "robots", pl.lit(self._robots.among(requests["agent"])))
+        requests = requests.with_columns(file=pl.col("path").str.splitn("?", 2).struct[0])
         self.robots.update(self._pseudonyms.of(requests.filter(file == "/robots.txt")))
         requests = self._drop(requests, "robots", file == "/robots.txt")
         requests = self._drop(requests, "failed", (status >= 400) | (status < 200))
@@ -76,24 +78,18 @@ class Views:
             sources = pl.zeros(len(requests), pl.UInt32, eager=True)
         requests = requests.with_columns(item=self._ids(requests), source=sources)
         requests = self._drop(requests, self._items.lacking, pl.col("item") == NO_ITEM)
-        self._item_ids.update(requests["item"].unique().to_list())
         views = requests.select("at", "item", "source", visitor=self._pseudonyms.of(requests))
         parts = views.with_columns(part=pl.col("visitor") % _PARTS)
         for (part,), frame in parts.partition_by("part", as_dict=True, include_key=False).items():
             self._parts[part].append(frame)
 
     def _ids(self, places: pl.DataFrame) -> pl.Series:
-        """Each host and path is looked up once, and remembered while there is room."""
-        if len(self._known) > _REMEMBERED:
-            self._known.clear()
-        names = places.select(pl.concat_str("host", "path", separator="\n").fill_null(_NOWHERE)).to_series()
-        distinct = names.unique()
-        listed = distinct.to_list()
-        for name in listed:
-            if name not in self._known:
-                self._known[name] = NO_ITEM if name == _NOWHERE else self._items.id_of(*name.split("\n", 1))
-        ids = pl.Series(list(map(self._known.get, listed)), dtype=pl.UInt32)
-        return names.replace_strict(distinct, ids).cast(pl.UInt32)
+        names = places.select(pl.concat_str("host", "path", separator="\n").fill_null(_NOWHERE))
+        return self._id_of(names.to_series())
+
+    def _look_up(self, names: pl.Series) -> list[int]:
+        id_of = self._items.id_of
+        return [NO_ITEM if name == _NOWHERE else id_of(*name.split("\n", 1)) for name in names.to_list()]
 
     def _drop(self, requests: pl.DataFrame, why: str, condition: pl.Expr) -> pl.DataFrame:
         kept = requests.filter(~condition)
