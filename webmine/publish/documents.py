@@ -12,6 +12,7 @@ from webmine.corpus import Corpus
 from webmine.records import iso_time
 from webmine.search.anchors import InLinks
 from webmine.search.documents import page_document
+from webmine.search.weights import Weights
 
 FORMAT = 1
 _CHUNK = 200
@@ -47,7 +48,7 @@ def index_definition(shards: int) -> dict[str, Any]:
         "date": {"type": "date"},
         "pagerank": {"type": "rank_feature"},
     }
-    similarity = {"default": {"type": "BM25", "k1": 3, "b": 0.35}}  # as in search/weights.py
+    similarity = {"default": {"type": "BM25", "k1": Weights().k1, "b": Weights().b["body"]}}
     return {
         "settings": {"number_of_shards": shards, "analysis": analysis, "similarity": similarity},
         "mappings": {"_meta": {"webmine_format": FORMAT}, "dynamic": False, "properties": properties},
