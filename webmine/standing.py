@@ -10,6 +10,7 @@ from typing import Any
 
 from webmine.corpus import Corpus
 from webmine.errors import WebmineError
+from webmine.folder import Folder
 from webmine.frontier.entries import Entry, HostRecord
 from webmine.frontier.partitions import PARTITIONS
 from webmine.frontier.scope import Scope
@@ -18,6 +19,7 @@ from webmine.store.interface import Store
 from webmine.urls import key_of, typed_url
 
 STATES = ("indexed", "duplicate", "pending", "redirected", "excluded", "failed", "gone")
+_SLIPS = 2
 _RESTING_SHOWN = 20
 _LONGEST_USUAL_GAP = 30
 
@@ -47,6 +49,18 @@ def why(corpus: Corpus, store: Store, typed: str) -> Standing:
         if refusal := scope.refusal(url, 0):
             return Standing(url, "excluded", refusal)
     return Standing(url, "unknown", "No seed, sitemap or crawled page leads to it.")
+
+
+def nearest_url(corpus: Corpus, typed: str) -> str | None:
+    """For one that is unknown: a visited URL that ends with what was typed, or is a slip or two from it."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    urls = [url for (url,) in corpus.db.execute("SELECT url FROM pages WHERE state != 'unknown'")]
+    if endings := [url for url in urls if url.endswith(f"/{typed.lstrip('/')}")]:
+        return min(endings, key=len)
+    found = process.extractOne(typed_url(typed), urls, scorer=OSA.distance, score_cutoff=_SLIPS)
+    return found[0] if found else None
 
 
 def why_nothing_is_indexed(corpus: Corpus, store: Store) -> str:
@@ -119,3 +133,20 @@ def status(corpus: Corpus, store: Store, hosts: list[tuple[HostRecord, int]] | N
         "partitions": {"total": PARTITIONS, "owned": sum(worker.partitions for worker in workers)},
         "backlog_bytes": store.backlog(),
     }
+
+
+def missing_fleet(corpus: Corpus) -> str:
+    """What to say if a fleet filled this folder and no Redis was named, so that its queue is out of sight."""
+    journals = [name for (name,) in corpus.db.execute("SELECT name FROM facts WHERE name GLOB 'cursor:*'")]
+    if corpus.folder.redis_url or not journals or "cursor:sqlite" in journals:
+        return ""
+    return (
+        f"A fleet filled {corpus.folder.path}, and its queue is in {journals[0].removeprefix('cursor:')}."
+        " Name that Redis in WEBMINE_REDIS_URL."
+    )
+
+
+def require_store(folder: Folder) -> None:
+    with Corpus(folder) as corpus:
+        if message := missing_fleet(corpus):
+            raise WebmineError(message)

@@ -5,17 +5,11 @@ from typing import Annotated
 
 import typer
 
-from webmine.cli.options import Dir, Set, crawled_folder, folder_of
-from webmine.cli.output import tell
+from webmine.cli.options import Dir, MaxPages, PaceOption, Set, crawled_folder, folder_of
+from webmine.cli.output import show, tell
+from webmine.errors import WebmineError
 
 app = typer.Typer()
-
-PaceOption = Annotated[
-    str | None, typer.Option(help="polite (the default), gentle, or owner for your own sites.")
-]
-MaxPages = Annotated[
-    int | None, typer.Option(min=1, help="Stop after this many pages; the rest stay pending.")
-]
 
 
 @app.command()
@@ -55,7 +49,7 @@ def index(
     settings: Set = None,
 ) -> None:
     """Bring the corpus and the index up to date."""
-    from webmine.cli.progress import catch_up, follow_until_stopped
+    from webmine.cli.indexing import catch_up, follow_until_stopped
 
     folder = crawled_folder(directory, settings)
     if rebuild or not follow:
@@ -68,15 +62,26 @@ def index(
 def forget(
     pattern: Annotated[str, typer.Argument(help="A URL, part of one, or a regular expression.")],
     undo: Annotated[bool, typer.Option("--undo", help="Let such pages in again, at the next crawl.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the pages that would go.")] = False,
     directory: Dir = None,
     settings: Set = None,
 ) -> None:
     """Remove matching pages, and keep them out."""
-    from webmine.forgetting import forget_pages, remember_pages
-
     folder = crawled_folder(directory, settings)
-    if undo:
+    from webmine.forgetting import forget_pages, matching_pages, remember_pages
+    from webmine.publish.receipts import receipts_file
+
+    if dry_run:
+        if undo:
+            raise WebmineError("--undo removes nothing, so it has no --dry-run. Give one of the two.")
+        urls = matching_pages(folder, pattern)
+        for url in urls:
+            show(url)
+        tell(f"Pages that match: {len(urls):,}. Nothing was removed.")
+    elif undo:
         remember_pages(folder, pattern)
-        tell("The next crawl will fetch such pages again.")
+        tell("The next crawl or refresh will fetch such pages again.")
     else:
-        tell(f"Pages removed: {forget_pages(folder, pattern):,}. URLs that match stay out of this crawl.")
+        tell(f"Pages removed: {forget_pages(folder, pattern):,}. URLs that match stay out until --undo.")
+        if receipts_file(folder).exists():
+            tell("OpenSearch keeps them until the next `webmine publish`.")

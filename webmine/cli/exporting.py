@@ -1,24 +1,15 @@
 """`webmine export`."""
 
-import io
-import sys
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from webmine.cli.options import Dir, Set, crawled_folder
-from webmine.cli.output import printable, tell
-from webmine.errors import WebmineError
-from webmine.exports.destination import replacing
+from webmine.cli.files import destination
+from webmine.cli.options import Dir, Set, SkipOptedOut, crawled_folder
+from webmine.cli.output import tell
 
 app = typer.Typer()
-
-STANDARD_OUTPUT = Path("-")
-SkipOptedOut = Annotated[
-    bool, typer.Option("--skip-opted-out", help="Leave out pages that reserve mining or AI rights.")
-]
 
 
 @app.command()
@@ -46,24 +37,8 @@ def export(
         snapshot(folder, skip_opted_out=skip_opted_out, template_links=template_links) as selection,
         destination(out, is_text=output.is_text) as stream,
     ):
+        if selection.is_empty:
+            tell("The crawl has no page to export yet. `webmine status` shows what is waiting.")
         write_export(what, selection, output, stream)
     if out and out.is_file():
         tell(f"Wrote {what} to {out} as {output.format}: {out.stat().st_size:,} bytes.")
-
-
-def destination(out: Path | None, *, is_text: bool = True) -> AbstractContextManager[IO[bytes]]:
-    if out and out != STANDARD_OUTPUT:
-        return replacing(out)
-    if not sys.stdout.isatty():
-        return nullcontext(sys.stdout.buffer)
-    if not is_text:
-        raise WebmineError("This format is not for a terminal. Pass --out FILE, or redirect the output.")
-    return _Terminal()
-
-
-class _Terminal(io.BytesIO):
-    """Takes whole rows, and shows them without the characters that would steer the terminal."""
-
-    def write(self, rows: Any) -> int:
-        sys.stdout.write(printable(rows.decode()))
-        return len(rows)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from webmine.cli.options import Dir, Json, Set, crawled_folder
-from webmine.cli.output import show, show_json
+from webmine.cli.output import show, show_json, tell
 
 app = typer.Typer()
 
@@ -26,10 +26,14 @@ def why(
     folder = crawled_folder(directory, settings)
     with Corpus(folder) as corpus, open_store(folder) as store:
         found = standing.why(corpus, store, url)
+        nearest = standing.nearest_url(corpus, url) if found.state == "unknown" else None
+        note = standing.missing_fleet(corpus)
     if as_json:
         show_json(asdict(found))
     else:
         show(f"{found.url}\n{found.state}: {found.reason}")
+    if note or nearest:
+        tell(note or f"Did you mean {nearest}")
 
 
 @app.command()
@@ -41,21 +45,29 @@ def status(as_json: Json = False, directory: Dir = None, settings: Set = None) -
 
     folder = crawled_folder(directory, settings)
     with Corpus(folder) as corpus, open_store(folder) as store:
-        report = standing.status(corpus, store)
+        report, note = standing.status(corpus, store), standing.missing_fleet(corpus)
     if as_json:
         show_json(report)
     else:
-        show(_status_text(report))
+        show(_status_text(report, is_fleet=bool(folder.redis_url)))
+    if note:
+        tell(note)
 
 
-def _status_text(report: dict[str, Any]) -> str:
+def _status_text(report: dict[str, Any], *, is_fleet: bool) -> str:
     lines = [f"{state:<11}{count:>10,}" for state, count in report["states"].items()]
-    partitions = report["partitions"]
+    workers, backlog = report["workers"], report["backlog_bytes"]
     lines += ["", f"Hosts: {report['hosts']:,}. Queued: {report['queued']:,}."]
     lines += [f"{rest['pending']:,} pending. {rest['reason']}" for rest in report["resting"]]
-    lines.append(
-        f"Workers: {len(report['workers'])}, with {partitions['owned']} of {partitions['total']} partitions."
-    )
-    lines += [f"  {it['name']}: {it['partitions']} partitions. {it['note']}" for it in report["workers"]]
-    lines.append(f"Backlog for the indexer: {report['backlog_bytes'] / 2**20:.1f} MB.")
+    if is_fleet:
+        owned, total = report["partitions"]["owned"], report["partitions"]["total"]
+        lines.append(f"Workers: {len(workers)}, with {owned} of {total} partitions.")
+        lines += [f"  {it['name']}: {it['partitions']} partitions. {it['note']}" for it in workers]
+    elif workers:
+        lines.append("A crawl is running.")
+    if report["queued"] and not workers:
+        lines.append("No crawl is running. `webmine crawl` resumes it.")
+    if backlog:
+        advice = "" if workers else " `webmine index` makes it searchable."
+        lines.append(f"Backlog for the indexer: {max(backlog / 2**20, 0.1):.1f} MB.{advice}")
     return "\n".join(lines)

@@ -13,6 +13,15 @@ Set = Annotated[
     list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="A setting; may be repeated.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+SkipOptedOut = Annotated[
+    bool, typer.Option("--skip-opted-out", help="Leave out pages that reserve mining or AI rights.")
+]
+PaceOption = Annotated[
+    str | None, typer.Option(help="polite (the default), gentle, or owner for your own sites.")
+]
+MaxPages = Annotated[
+    int | None, typer.Option(min=1, help="Stop after this many pages; the rest stay pending.")
+]
 
 
 def folder_of(directory: Path | None, assignments: list[str] | None) -> Folder:

@@ -39,12 +39,7 @@ def publish(
 
     folder = crawled_folder(directory, settings)
     with closing(Target(to, ca_certs)) as target, Meter() as meter:
-        report = publishing.publish(
-            folder,
-            target,
-            shards,
-            lambda done, total: meter.show(f"{done:,} of {total:,} pages", done, total),
-        )
+        report = publishing.publish(folder, target, shards, meter.counting("Pages published"))
     show(f"{target.name}: {report.sent:,} sent, {report.unchanged:,} unchanged, {report.deleted:,} deleted.")
     for url, why in islice(report.refused.items(), _REFUSALS_SHOWN):
         tell(f"{url}: {why}")

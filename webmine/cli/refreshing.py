@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from webmine.cli.crawling import MaxPages, PaceOption
-from webmine.cli.options import Dir, Json, Set, crawled_folder
+from webmine.cli.options import Dir, Json, MaxPages, PaceOption, Set, crawled_folder
 from webmine.cli.output import show, show_json, tell
 
 if TYPE_CHECKING:
@@ -27,9 +26,11 @@ def refresh(
     settings: Set = None,
 ) -> None:
     """Visit again the pages that are due."""
-    from webmine.cli.running import run_spider
-
     folder = crawled_folder(directory, [*(settings or ()), *([f"WEBMINE_BUDGET={budget}"] if budget else ())])
+    from webmine.cli.running import run_spider
+    from webmine.standing import require_store
+
+    require_store(folder)
     run_spider("refresh", folder, {"all": everything, "watch": watch}, pace=pace, max_pages=max_pages)
 
 

@@ -31,7 +31,7 @@ class Output:
         if not format and chosen not in _MEANINGFUL:
             chosen = offered[0]
         if chosen not in offered:
-            raise WebmineError(f"This cannot be written as {chosen}. Choose {' or '.join(offered)}.")
+            raise WebmineError(f"This cannot be written as {chosen}. Choose from: {', '.join(offered)}.")
         return cls(chosen, name.endswith(".gz"))
 
     @property

@@ -20,6 +20,10 @@ class Selection:
     template_links: bool
     has_traffic: bool
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.corpus.value(f"SELECT 1 FROM pages WHERE {LIVE}")
+
     def where(self, condition: str) -> str:
         return f"{condition} AND pages.opt_out = ''" if self.skip_opted_out else condition
 

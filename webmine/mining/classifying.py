@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 
 from webmine.corpus import Corpus
 from webmine.errors import WebmineError
-from webmine.mining.documents import Documents, read_documents
+from webmine.mining.documents import Documents, Progress, read_documents
 from webmine.mining.labels import read_labels
 from webmine.mining.naming import CrawledItems, crawled_sites
 
@@ -50,12 +50,18 @@ class Classification:
 
 
 def classify_crawl(
-    corpus: Corpus, file: Path, model: str, *, skip_opted_out: bool, warn: Callable[[str], None]
+    corpus: Corpus,
+    file: Path,
+    model: str,
+    *,
+    skip_opted_out: bool,
+    warn: Callable[[str], None],
+    progress: Progress,
 ) -> Classification:
     if model not in MODELS:
         raise WebmineError(f"There is no model {model!r}. Choose one of {', '.join(MODELS)}.")
     given = read_labels(file, CrawledItems(corpus, crawled_sites(corpus), None).id_of_typed, warn)
-    return classify(read_documents(corpus, skip_opted_out=skip_opted_out), given, model)
+    return classify(read_documents(corpus, skip_opted_out=skip_opted_out, progress=progress), given, model)
 
 
 def classify(documents: Documents, given: dict[int, str], model: str) -> Classification:

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from webmine.corpus import Corpus
 from webmine.errors import WebmineError
-from webmine.mining.documents import Documents, read_documents
+from webmine.mining.documents import Documents, Progress, read_documents
 from webmine.mining.topics import save_topics
 
 MOST_TOPICS = 500
@@ -30,9 +30,11 @@ class Group:
     urls: list[str]  # the most typical first
 
 
-def cluster_crawl(corpus: Corpus, topics: int | None, *, seed: int, skip_opted_out: bool) -> list[Group]:
+def cluster_crawl(
+    corpus: Corpus, topics: int | None, *, seed: int, skip_opted_out: bool, progress: Progress
+) -> list[Group]:
     """Find the topics, and keep them for the site report."""
-    documents = read_documents(corpus, skip_opted_out=skip_opted_out)
+    documents = read_documents(corpus, skip_opted_out=skip_opted_out, progress=progress)
     with threadpool_limits(1):  # threads gain little here, and make the sums differ from run to run
         groups = cluster(documents, topics, seed)
     save_topics(corpus.folder, groups)

@@ -1,6 +1,6 @@
 """The crawl's pages as TF-IDF vectors of their titles and main text. URLs and templates play no part."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,8 @@ _BATCH = 1000
 # Chinese and Japanese have no spaces, so there each ideograph is a word.
 _WORD = r"\p{Han}|[\p{L}--\p{Han}][\p{L}\p{M}\d--\p{Han}]+"
 
+Progress = Callable[[int, int], None]  # told how many pages are read, and of how many
+
 
 @dataclass(frozen=True, slots=True)
 class Documents:
@@ -28,15 +30,16 @@ class Documents:
     vectors: sparse.csr_matrix  # rows have length 1, or 0 if they have no word that another page has
 
 
-def read_documents(corpus: Corpus, *, skip_opted_out: bool = False) -> Documents:
+def read_documents(corpus: Corpus, *, skip_opted_out: bool, progress: Progress) -> Documents:
     """Every indexed page. A duplicate would only weigh its original twice."""
     urls: dict[int, str] = {}
     # Polars numbers each new word, and remembers the numbers while a column of this type lives.
     numbered = pl.Series(dtype=pl.Categorical(categories := pl.Categories.random()))
-    blocks = []
+    blocks, total = [], corpus.value("SELECT count(*) FROM pages WHERE state = 'indexed'")
     for batch, texts in _batches(corpus, skip_opted_out):
         urls |= batch
         blocks.append(_count(texts, numbered.dtype))
+        progress(len(urls), total)
     if len(urls) < 2:
         raise WebmineError(f"The crawl in {corpus.folder.path} has fewer than two pages. Crawl more first.")
     vocabulary = categories.to_series().to_list()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from pathlib import Path
 
 from webmine import database
 from webmine.folder import Folder
@@ -18,9 +19,13 @@ _SCHEMA = """CREATE TABLE IF NOT EXISTS receipts (
 ) WITHOUT ROWID"""
 
 
+def receipts_file(folder: Folder) -> Path:
+    return folder.path / "published.sqlite"
+
+
 class Receipts:
     def __init__(self, folder: Folder, index_uuid: str) -> None:
-        self._path = folder.path / "published.sqlite"
+        self._path = receipts_file(folder)
         self._db = database.connect(self._path, _SCHEMA, FORMAT)
         self._db.execute("CREATE TEMP TABLE met (id TEXT PRIMARY KEY) WITHOUT ROWID")
         self._target = index_uuid  # an index that is deleted and made again has a new one

@@ -15,6 +15,8 @@ class Memo:
     Polars numbers each new value in turn, and `_answers[n]` is the answer for value number n.
     """
 
+    _answers: np.ndarray
+
     def __init__(self, function: Callable[[pl.Series], npt.ArrayLike], dtype: npt.DTypeLike) -> None:
         self._function, self._dtype = function, dtype
         self._start_afresh()

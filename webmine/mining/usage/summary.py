@@ -43,11 +43,12 @@ def mine_usage(
     site: str | None,
     pairs: int,
     warn: Callable[[str], None],
+    progress: Callable[[int], None],
 ) -> Usage:
     with Corpus(folder) if folder.corpus_file.exists() else nullcontext() as corpus:
         items = _items(corpus, site)
         views = Views(items, Pseudonyms(folder))
-        counts = [views.read(log) for log in logs]
+        counts = [views.read(log, progress) for log in logs]
         tally = Tally(views.item_ids(), items.label)
     robots = pl.Series(list(views.robots), dtype=pl.UInt64)
     for part in views.drain():

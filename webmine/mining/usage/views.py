@@ -1,7 +1,7 @@
 """From requests to people's page views, with a count of all that is dropped on the way."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
@@ -35,7 +35,7 @@ class Views:
         self._items, self._pseudonyms, self._robots = items, pseudonyms, Robots()
         self._id_of = Memo(self._look_up, np.uint32)
 
-    def read(self, path: Path) -> tuple[int, int]:
+    def read(self, path: Path, progress: Callable[[int], None]) -> tuple[int, int]:
         """Take in one log. How many lines it has, and how many of them are requests."""
         lines = understood = 0
         for count, requests in _parsed(path):
@@ -43,6 +43,7 @@ class Views:
             understood += len(requests)
             if len(requests):
                 self._keep(self._of_pages(requests))
+            progress(self.lines + lines)
         self.lines += lines
         self.dropped["unreadable"] += lines - understood
         return lines, understood

@@ -1,0 +1,3 @@
+from tests.mining.commands import webmine
+
+__all__ = ["webmine"]

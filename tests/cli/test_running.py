@@ -1,0 +1,38 @@
+"""What a crawl tells a person who has not read the manual."""
+
+import subprocess
+import sys
+
+from demo.servers import RedisServer
+from tests.needs import program
+from tests.sites import page
+
+
+def test_each_step_of_a_crawl_names_the_next(web, crawl):
+    site = web.host({"/": page("home", "/a", "/lost"), "/a": page("alpha")})
+    crawl(site, CLOSESPIDER_PAGECOUNT=1, WEBMINE_INDEX=False)
+    status = crawl.webmine("status").stdout
+    assert "`webmine crawl` resumes" in status and "`webmine index`" in status and "partitions" not in status
+    assert "lists the broken links" in crawl.webmine("crawl", "--pace", "owner").stderr
+    assert "webmine" not in crawl.webmine("status").stdout
+    assert "with --all it visits them now" in crawl.webmine("refresh").stderr
+
+
+def test_a_worker_without_seeds_says_what_it_waits_for(tmp_path):
+    program("redis-server")
+    with RedisServer(tmp_path / "redis") as redis:
+        command = [
+            sys.executable,
+            "-m",
+            "webmine",
+            "crawl",
+            "--dir",
+            tmp_path,
+            "-s",
+            f"REDIS_URL={redis.url}",
+        ]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as worker:
+            try:
+                assert "Waiting for seeds" in worker.stderr.readline()
+            finally:
+                worker.kill()

@@ -1,0 +1,84 @@
+"""The commands as one program, in which every error ends as one line."""
+
+import atexit
+import gc
+import io
+import os
+import sqlite3
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from webmine.cli.output import show, tell
+from webmine.database import advice
+from webmine.errors import WebmineError
+
+# In the order of `--help`.
+_MODULES = "crawling searching refreshing inspecting serving exporting usage topics alerts publishing"
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _module in _MODULES.split():
+    app.add_typer(import_module(f"webmine.cli.{_module}").app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        show(f"webmine {version('webmine')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _webmine(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Crawl sites politely, keep them fresh and search them.
+
+    Start with `webmine crawl URL`. `webmine COMMAND --help` gives a command's options.
+    """
+
+
+def main() -> None:
+    _travel_light()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as results hold any script
+    try:
+        sys.exit(app(args=sys.argv[1:] or ["--help"], prog_name="webmine", standalone_mode=False))
+    except WebmineError as error:
+        sys.exit(_fail(str(error)))
+    except typer.TyperException as error:
+        sys.exit(_fail(_misuse(error), 2))
+    except OSError as error:
+        sys.exit(_fail(f"{error.filename or 'A file operation failed'}: {error.strerror or error}."))
+    except sqlite3.DatabaseError as error:
+        sys.exit(_fail(f"Cannot read the crawl's folder: {error}. {advice(error)}"))
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(130)
+
+
+def _travel_light() -> None:
+    """Starting BLAS's threads, and collecting garbage among the imports, outlast many a command's work."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
+def _misuse(error: typer.TyperException) -> str:
+    message, context = error.format_message(), getattr(error, "ctx", None)
+    stop = "" if message.endswith((".", "?")) else "."
+    return f"{message}{stop} See `{context.command_path if context else 'webmine'} --help`."
+
+
+def _fail(message: str, code: int = 1) -> int:
+    tell(" ".join(message.split()))
+    return code
