@@ -1,5 +1,6 @@
 """The link graph as a sparse matrix, and the PageRank and HITS of its pages."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,20 +34,11 @@ class LinkGraph:
         node_of[pages] = np.arange(len(pages))
         lent = credits(corpus)
         node_of[list(lent)] = node_of[list(lent.values())]
-        edges = [np.empty((2, 0), np.int32)]
-        for low in range(0, len(node_of), _SOURCES_PER_READ):
-            # One long string is read several times faster than a row for each link.
-            ends = corpus.db.execute(
-                "SELECT group_concat(source), group_concat(target) FROM links"
-                " WHERE source >= ? AND source < ? AND target < ?"
-                " AND NOT nofollow AND (? OR context = 'body')",
-                (low, min(low + _SOURCES_PER_READ, len(node_of)), len(node_of), template_links),
-            ).fetchone()
-            pairs = node_of[np.stack([_numbers(end) for end in ends])]
-            edges.append(pairs[:, (pairs >= 0).all(axis=0) & (pairs[0] != pairs[1])])
-        sources, targets = np.concatenate(edges, axis=1)
+        sources, targets = np.concatenate(list(_edges(corpus, node_of, template_links)), axis=1)
         links = csr_array((np.ones(len(sources), bool), (sources, targets)), shape=(len(pages), len(pages)))
-        return cls(pages, links.astype(np.float64))
+        del sources, targets  # with millions of links, this is the indexer's peak of memory
+        links.data = np.ones(links.nnz)
+        return cls(pages, links)
 
     def pagerank(self) -> ndarray:
         """PR(p) = (1 − d) + d · Σ PR(q) / out(q), so the mean is 1. A page without links links to all."""
@@ -89,12 +81,9 @@ def update_ranks(corpus: Corpus) -> ndarray:
 
     numbers: dict[str, int] = {}
     found = corpus.db.execute("SELECT site FROM pages WHERE searchable ORDER BY id")
-    sites = np.array([numbers.setdefault(site, len(numbers)) for (site,) in found], np.int64)
-    source_sites, targets = np.repeat(sites, np.diff(graph.links.indptr)), graph.links.indices
-    outward = np.flatnonzero(source_sites != sites[targets])
-    votes, vote_of, sharers = np.unique(
-        source_sites[outward] << 32 | targets[outward], return_inverse=True, return_counts=True
-    )
+    sites = np.array([numbers.setdefault(site, len(numbers)) for (site,) in found], np.int32)
+    outward, ballots = _links_between(sites, graph.links)
+    votes, vote_of, sharers = np.unique(ballots, return_inverse=True, return_counts=True)
     if len(votes) < len(outward):
         graph.links.data[outward] = 1 / sharers[vote_of]
         ranks = graph.pagerank()
@@ -102,6 +91,32 @@ def update_ranks(corpus: Corpus) -> ndarray:
     standing[graph.pages, 0] = ranks
     standing[graph.pages, 1] = np.bincount(votes & 0xFFFFFFFF, minlength=len(ranks))
     return standing
+
+
+def _links_between(sites: ndarray, links: csr_array) -> tuple[ndarray, ndarray]:
+    """The places of the links that leave their site, and for each its site and its target as one number."""
+    places, ballots = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for low in range(0, len(sites), _SOURCES_PER_READ):
+        bounds = links.indptr[low : low + _SOURCES_PER_READ + 1]
+        source_sites = np.repeat(sites[low : low + _SOURCES_PER_READ].astype(np.int64), np.diff(bounds))
+        targets = links.indices[bounds[0] : bounds[-1]]
+        outward = np.flatnonzero(source_sites != sites[targets])
+        places.append(bounds[0] + outward)
+        ballots.append(source_sites[outward] << 32 | targets[outward])
+    return np.concatenate(places), np.concatenate(ballots)
+
+
+def _edges(corpus: Corpus, node_of: ndarray, template_links: bool) -> Iterator[ndarray]:
+    """The nodes at both ends of each link, as two rows, for some sources at a time."""
+    for low in range(0, len(node_of), _SOURCES_PER_READ):
+        # One long string is read several times faster than a row for each link.
+        ends = corpus.db.execute(
+            "SELECT group_concat(source), group_concat(target) FROM links"
+            " WHERE source >= ? AND source < ? AND target < ? AND NOT nofollow AND (? OR context = 'body')",
+            (low, min(low + _SOURCES_PER_READ, len(node_of)), len(node_of), template_links),
+        ).fetchone()
+        pairs = node_of[np.stack([_numbers(end) for end in ends])]
+        yield pairs[:, (pairs >= 0).all(axis=0) & (pairs[0] != pairs[1])]
 
 
 def _numbers(listed: str | None) -> ndarray:
