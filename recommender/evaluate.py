@@ -15,7 +15,8 @@ from recommender.models import create, parameters
 from recommender.models.base import Model
 from recommender.models.stock import Stock
 from recommender.progress import log
-from recommender.train import Items, Source, prepare
+from recommender.ratings.read import Source
+from recommender.train import Items, prepare
 
 REFERENCES = ("baseline", "popularity")
 MOST_RANKED_USERS = 10_000
@@ -35,16 +36,15 @@ class Plan:
     def splits(self, ratings: Source, items: Items = None, test: Source | None = None) -> list[splits.Split]:
         if not 0 < self.test_size < 1:
             raise InputError(f"--test-size is {self.test_size:g}. Give a share between 0 and 1, such as 0.2.")
-        if (test is not None) + (self.split == "time") + (
-            self.split == "kfold" or self.folds is not None
-        ) > 1:
+        folded = self.split == "kfold" or self.folds is not None
+        if sum([test is not None, self.split == "time", folded]) > 1:
             raise InputError("--test, --folds and --split time are three ways to split. Give only one.")
         data, _ = prepare(ratings, items)
         if test is not None:
             return splits.against(data, prepare(test, None)[0])
         if self.split == "time":
             return splits.by_time(data, self.test_size)
-        if self.split == "kfold" or self.folds:
+        if folded:
             return splits.in_folds(data, self.folds or 5, self.seed)
         return splits.at_random(data, self.test_size, self.seed)
 

@@ -18,6 +18,7 @@ from recommender.models.signals import Signals
 from recommender.ratings.data import Ratings
 
 FORMAT, VERSION = "recommender model", 1
+MARK = b"manifest.npy"  # a ZIP begins with the name of its first member
 CLASSES: dict[str, type] = {
     kind.__name__: kind for kind in (*MODELS.values(), Ratings, Catalogue, Ease, Signals)
 }
@@ -31,7 +32,7 @@ def check_writable(path: str | Path) -> None:
         raise InputError(f"Cannot write {path}: {cause}. Choose another --out.")
     if path.exists() and (not path.is_file() or path.stat().st_size):
         with path.open("rb") as file:
-            if b"manifest.npy" not in file.read(64):
+            if MARK not in file.read(64):
                 raise InputError(
                     f"{path} exists and is not a model, so it was left alone. Choose another --out."
                 )
@@ -59,9 +60,10 @@ def write(path: str | Path, parts: dict[str, Any]) -> None:
 def read(path: str | Path) -> dict[str, Any]:
     try:
         with Path(path).open("rb") as file:
-            if b"manifest.npy" not in file.read(64):
+            if MARK not in file.read(64):
                 raise InputError(
-                    f"{path} is not a model file. Make one with: recommender train RATINGS --out MODEL"
+                    f"{path} is not a model file. Name the model first, or make one with: "
+                    "recommender train RATINGS --out MODEL"
                 )
             file.seek(0)
             with np.load(file, allow_pickle=False) as arrays:

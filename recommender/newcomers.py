@@ -13,17 +13,17 @@ from recommender.progress import log
 from recommender.ratings.data import UNKNOWN, Ratings
 
 if TYPE_CHECKING:
-    from recommender.ratings.read import Reading
+    from recommender.ratings.reading import Reading
 
 GUEST = "\0"  # before a guest's id, so that they are never taken for a user of the same name
 LIKE_MINDED = 5  # everyone's taste counts as much as this many people with the very same profile
 
 
-def translate(reading: "Reading", ratings: Ratings, catalogue: Catalogue) -> tuple[Ratings, Ratings]:
+def translate(reading: "Reading", matcher: Matcher) -> tuple[Ratings, Ratings]:
     """The guests' ratings of the model's items: on the model's scale, and as they gave them."""
     from recommender.items.read import own_labels
 
-    theirs, labels, matcher = reading.ratings, own_labels(reading), Matcher(ratings, catalogue)
+    ratings, theirs, labels = matcher.ratings, reading.ratings, own_labels(reading)
     shares_ids = "Goodreads" not in reading.format
     numbers = np.array([matcher.find(item, labels, shares_ids) for item in theirs.item_ids], np.int32)
     missed = [
@@ -35,13 +35,8 @@ def translate(reading: "Reading", ratings: Ratings, catalogue: Catalogue) -> tup
             "To match by title or IMDb id, train with --items (for MovieLens: movies.csv and links.csv)."
         )
     rest = f" Not found: {'; '.join(missed[:3])}{' and others' if len(missed) > 3 else ''}." if missed else ""
-    log.info(
-        "Matched %s of %s items in %s.%s",
-        f"{len(numbers) - len(missed):,}",
-        f"{len(numbers):,}",
-        reading.table_name,
-        rest,
-    )
+    matched = f"{len(numbers) - len(missed):,} of {len(numbers):,}"
+    log.info("Matched %s items in %s.%s", matched, reading.table_name, rest)
     stated = replace(
         theirs,
         user_ids=[GUEST + user for user in theirs.user_ids],
@@ -61,12 +56,11 @@ def _rescaled(values: np.ndarray, reading: "Reading", ratings: Ratings) -> np.nd
     if not reading.scale_is_known:
         if low <= own_low and own_high <= high:
             return values
-        own_low, own_high = (
-            min(own_low, 1),
-            next((top for top in (5, 10, 20, 100) if own_high <= top), own_high),
-        )
+        own_low = min(own_low, 1)
+        own_high = next((top for top in (5, 10, 20, 100) if own_high <= top), own_high)
     if (own_low, own_high) != (low, high):
-        log.info("Mapped the scale %g to %g onto the model's %g to %g.", own_low, own_high, low, high)
+        mapping = f"{own_low:g} to {own_high:g} onto the model's {low:g} to {high:g}"
+        log.info("Mapped the scale %s, which the predictions are on.", mapping)
     return (low + (values - own_low) * (high - low) / (own_high - own_low)).astype(np.float32)
 
 

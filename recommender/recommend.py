@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +13,6 @@ import msgspec
 import numpy as np
 
 from recommender import explain, model_file, newcomers
-from recommender.errors import InputError
 from recommender.items.catalogue import Catalogue
 from recommender.items.matching import Matcher
 from recommender.items.where import satisfying
@@ -21,7 +21,7 @@ from recommender.progress import log, steps
 from recommender.ratings.data import UNKNOWN, Ratings
 
 if TYPE_CHECKING:
-    from recommender.ratings.read import Reading
+    from recommender.ratings.reading import Reading
 
 USERS_AT_ONCE = 2_000
 
@@ -55,7 +55,7 @@ class Recommender:
         return cls(**model_file.read(path))
 
     def save(self, path: str | Path) -> None:
-        model_file.write(path, vars(self))
+        model_file.write(path, {"model": self.model, "catalogue": self.catalogue, "profiles": self.profiles})
 
     def predict(self, users: Sequence[str], items: Sequence[str]) -> np.ndarray:
         """The rating that each user would give the item beside them."""
@@ -82,25 +82,25 @@ class Recommender:
     def recommend_for(self, reading: Reading, n: int = 10, where: Iterable[str] = ()) -> Iterator[Picks]:
         """A list for each person in a ratings file, without retraining. This model is left as it was."""
         allowed = self._allowed(where)
-        mapped, stated = newcomers.translate(reading, self.model.ratings, self.catalogue)
+        mapped, stated = newcomers.translate(reading, self._matcher)
         host = Recommender(copy.deepcopy(self.model), self.catalogue)
         host.absorb(mapped)
         return host._lists(mapped.user_ids, n, allowed, stated)
 
     def similar(self, item: str, n: int = 10, where: Iterable[str] = ()) -> tuple[str, list[Pick]]:
         """The id of the item with this id or title, and the items most like it."""
-        ratings, number = self.model.ratings, self._find(str(item))
+        ratings = self.model.ratings
+        if (number := int(ratings.find_items([str(item)])[0])) == UNKNOWN:
+            number = self._matcher.titled(str(item))
         likeness = self.model.resemblance(np.array([number]), np.arange(ratings.shape[1]))
         allowed = self._allowed(where) & (likeness[0] > 0)
         allowed[number] = False
-        picks = []
-        for other, score in zip(
-            *(part[0].tolist() for part in best(np.where(allowed, likeness, -np.inf), n)), strict=True
-        ):
-            if other != UNKNOWN:
-                picks.append(
-                    self._pick(other, score, explain.kinship(self.model, self.catalogue, number, other))
-                )
+        (others,), (scores,) = best(np.where(allowed, likeness, -np.inf), n)
+        picks = [
+            self._pick(other, score, explain.kinship(self.model, self.catalogue, number, other))
+            for other, score in zip(others.tolist(), scores.tolist(), strict=True)
+            if other != UNKNOWN
+        ]
         return ratings.item_ids[number], picks
 
     def absorb(self, newer: Ratings, known: Ratings | None = None) -> int:
@@ -112,7 +112,12 @@ class Recommender:
         after = before.merged(newer)
         fresh = after.take(after.differs_from(before))
         self.model.update(after, fresh)
+        vars(self).pop("_matcher", None)
         return len(fresh)
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.model.ratings, self.catalogue)
 
     def _allowed(self, where: Iterable[str]) -> np.ndarray:
         constraints = [where] if isinstance(where, str) else where
@@ -122,14 +127,13 @@ class Recommender:
         self, users: Sequence[str], n: int, allowed: np.ndarray, stated: Ratings | None
     ) -> Iterator[Picks]:
         ratings = self.model.ratings
+        exhausted = f"No unseen item is left{'' if allowed.all() else ' that meets --where'}."
         size = max(USERS_AT_ONCE * 10 // max(n, 10), 1)
         for start in steps(range(0, len(users), size), "Recommending"):
             names = users[start : start + size]
             numbers = ratings.find_users(names)
             items, scores = self.model.top(numbers, n, allowed)
-            predictions = self.model.rate(np.repeat(numbers, items.shape[1]), items.ravel()).reshape(
-                items.shape
-            )
+            predictions = self.model.rate_lists(numbers, items)
             for place, (name, user) in enumerate(zip(names, numbers.tolist(), strict=True)):
                 found = items[place] != UNKNOWN
                 if user == UNKNOWN or not ratings.user_counts[user]:
@@ -139,12 +143,7 @@ class Recommender:
                 reasons = explain.reasons(self.model, self.catalogue, user, items[place, found], own)
                 parts = items[place].tolist(), scores[place].tolist(), reasons, predictions[place].tolist()
                 picks = [self._pick(*pick) for pick in zip(*parts, strict=False)]
-                note = (
-                    None
-                    if picks
-                    else f"No unseen item is left{'' if allowed.all() else ' that meets --where'}."
-                )
-                yield Picks(name.removeprefix(newcomers.GUEST), picks, note)
+                yield Picks(name.removeprefix(newcomers.GUEST), picks, None if picks else exhausted)
 
     def _stranger(self, name: str, items: np.ndarray, scores: np.ndarray, allowed: np.ndarray) -> Picks:
         ratings, among = self.model.ratings, ""
@@ -158,37 +157,11 @@ class Recommender:
             for item, score in zip(items.tolist(), scores.tolist(), strict=True)
         ]
         name = name.removeprefix(newcomers.GUEST)
-        return Picks(
-            name,
-            picks,
-            f'User "{name}" is unknown to this model, so these items are the most popular{among}.',
-        )
+        note = f'User "{name}" is unknown to this model, so these items are the most popular{among}.'
+        return Picks(name, picks, note)
 
     def _pick(self, item: int, score: float, because: str, prediction: float | None = None) -> Pick:
         ratings = self.model.ratings
-        name, rating = (
-            ratings.item_ids[item],
-            None if prediction is None or ratings.implicit else round(prediction, 3),
-        )
-        return Pick(
-            name, round(score, 6), f"because {because}", self.catalogue.get(name, "title") or None, rating
-        )
-
-    def _find(self, item: str) -> int:
-        ratings = self.model.ratings
-        if (number := int(ratings.find_items([item])[0])) != UNKNOWN:
-            return number
-        matcher = Matcher(ratings, self.catalogue)
-        if (number := matcher.find(item, Catalogue([]))) != UNKNOWN:
-            return number
-        near = matcher.resembling(item)
-        if len(near) == 1:
-            return near[0]
-        listed = "; ".join(
-            f"{ids} for {self.catalogue.label(ids)}" for ids in (ratings.item_ids[i] for i in near[:5])
-        )
-        raise InputError(
-            f'"{item}" names several items. Give one id: {listed}.'
-            if near
-            else f'The model has no item "{item}". Give an id or a title from its files.'
-        )
+        name, title = ratings.item_ids[item], self.catalogue.get(ratings.item_ids[item], "title")
+        rating = None if prediction is None or ratings.implicit else round(prediction, 3)
+        return Pick(name, round(score, 6), f"because {because}", title or None, rating)

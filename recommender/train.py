@@ -20,10 +20,10 @@ from recommender.items.read import own_labels, read_items, read_users
 from recommender.models import STOCK, create
 from recommender.progress import log
 from recommender.ratings.data import Ratings
-from recommender.ratings.read import Reading, read_ratings
+from recommender.ratings.read import Source, as_reading
+from recommender.ratings.reading import Reading
 from recommender.recommend import Recommender
 
-Source = str | Path | Reading
 Items = str | Path | Iterable[str | Path] | Catalogue | None
 
 
@@ -60,11 +60,11 @@ def train(
 
 def prepare(ratings: Source, items: Items) -> tuple[Ratings, Catalogue]:
     """The ratings with their items' features, and the catalogue that a model keeps."""
-    reading = ratings if isinstance(ratings, Reading) else read_ratings(ratings)
+    reading = as_reading(ratings)
     labels, data = own_labels(reading), reading.ratings
     if not items:
         return data, labels
-    listed = items if isinstance(items, Catalogue) else read_items(items)
+    listed = read_items(items)
     described = sum(item in listed.rows for item in data.item_ids)
     if not described:
         raise InputError(
@@ -81,7 +81,7 @@ def update(recommender: Recommender, ratings: Source | None = None, items: Items
     known, catalogue = recommender.model.ratings, recommender.catalogue
     newer = known.take(np.zeros(0, int))
     if ratings is not None:
-        reading = ratings if isinstance(ratings, Reading) else read_ratings(ratings)
+        reading = as_reading(ratings)
         newer, catalogue = reading.ratings, own_labels(reading).joined(catalogue, catalogue.terms)
         known = _widened(known, reading)
     if items:
@@ -89,7 +89,7 @@ def update(recommender: Recommender, ratings: Source | None = None, items: Items
             raise InputError(
                 "This model was trained without --items, so it cannot take in more. Train it again with them."
             )
-        listed = items if isinstance(items, Catalogue) else read_items(items)
+        listed = read_items(items)
         known, terms = listed.attach_beside(known, catalogue.terms)
         catalogue = catalogue.joined(listed).shortened(terms)
     recommender.catalogue = catalogue

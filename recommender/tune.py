@@ -10,7 +10,8 @@ from recommender.evaluate import MOST_RANKED_USERS, Plan, Result, measure, ranke
 from recommender.evaluation.measures import LOWER_IS_BETTER, MEASURES
 from recommender.models import create
 from recommender.progress import log
-from recommender.train import Items, Source
+from recommender.ratings.read import Source
+from recommender.train import Items
 
 MOST_TRIALS = 500
 Grid = Mapping[str, Sequence[Any]]

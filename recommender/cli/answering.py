@@ -85,10 +85,8 @@ def similar(
     recommender = Recommender.load(model)
     found, picks = recommender.similar(item, n, where or ())
     if not picks:
-        log.info(
-            "This %s model knows no such item. The default model, with --items, finds the most.",
-            recommender.model.name,
-        )
+        advice = "Loosen --where." if where else "The default model, with --items, finds the most."
+        log.info("This %s model knows nothing like that item. %s", recommender.model.name, advice)
     _show(f"Like {recommender.catalogue.label(found)}:", {"item": found}, picks, as_json)
 
 
@@ -103,11 +101,12 @@ def _show(heading: str, fields: dict[str, Any], picks: "list[Pick]", as_json: bo
 
         print(msgspec.json.encode(fields | {"items": picks}).decode())
         return
-    print(printable(heading))
+    if picks:
+        print(printable(heading))
     labels = [printable(f"{pick.title} [{pick.item}]" if pick.title else pick.item) for pick in picks]
     width = min(max(map(len, labels), default=0), 60)
     for place, (pick, label) in enumerate(zip(picks, labels, strict=True), 1):
-        stars = "" if pick.prediction is None else f"{pick.prediction:.1f}  "
+        stars = "" if pick.prediction is None else f"predicted {pick.prediction:.1f}, "
         print(f"{place:>3}. {label:<{width}}  {stars}{printable(pick.because)}")
 
 

@@ -43,7 +43,8 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "recommender"
-        return _fail(f"{error.format_message()} See `{command} --help`.", 2)
+        cause = error.format_message()
+        return _fail(f"{cause}{'' if cause.endswith(('.', '?')) else '.'} See `{command} --help`.", 2)
     except OSError as error:
         return _fail(f"Cannot write {error.filename or 'the output'}: {error.strerror}.")
     except MemoryError:

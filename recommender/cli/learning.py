@@ -1,6 +1,7 @@
 """inspect, train and update."""
 
 import json
+import shlex
 import time
 from pathlib import Path
 from typing import Annotated
@@ -58,12 +59,17 @@ def train(
 ) -> None:
     """Train a model and save it as one file."""
     from recommender import model_file, models
+    from recommender.items.read import items_beside
     from recommender.train import train
 
     started = time.monotonic()
     model_file.check_writable(out)
     models.create(model, settings(params))  # a mistyped name fails before the file is read
-    trained = train(read(ratings, options), model, items, users, seed, settings(params))
+    reading = read(ratings, options)
+    if not items and (beside := items_beside(ratings)):
+        flags = " ".join(f"--items {shlex.quote(str(path))}" for path in beside)
+        log.info("To show titles and match people's own exports, add: %s", flags)
+    trained = train(reading, model, items, users, seed, settings(params))
     with uninterrupted():
         trained.save(out)
         size, seconds = out.stat().st_size / 1e6, time.monotonic() - started

@@ -14,7 +14,7 @@ from recommender.progress import log
 from recommender.ratings.options import ReadOptions
 
 if TYPE_CHECKING:
-    from recommender.ratings.read import Reading
+    from recommender.ratings.reading import Reading
 
 MODEL_NAMES = (
     "hybrid, baseline, user-knn, item-knn, knn-baseline, svd, svdpp, bayesian, content or popularity"

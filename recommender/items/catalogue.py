@@ -82,6 +82,11 @@ class Catalogue:
         return Catalogue(self.ids, columns, terms)
 
 
+def split_values(cell: str) -> list[str]:
+    """The several values of a cell such as "Crime|Drama", without their letter case."""
+    return [value for part in re.split(r"[|,;]", cell.casefold()) if (value := part.strip())]
+
+
 def with_titles(ids: list[str], columns: dict[str, list[str]], title: str | None) -> Catalogue:
     """Names the column `title`, and makes sure that a year stands both in it and in a column of its own."""
     columns = dict(columns)

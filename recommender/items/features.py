@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.items.catalogue import Catalogue
+from recommender.items.catalogue import Catalogue, split_values
 
 TERMS_PER_ITEM, MOST_TERMS, CHARACTERS_READ = 100, 50_000, 20_000
 TITLE_WEIGHT = 2
@@ -44,18 +44,12 @@ def tf_idf(
     matrix = csr_array(vectorizer.fit_transform([*range(len(catalogue.ids)), -1]))[:-1]
     old = np.array([vectorizer.vocabulary_[term] for term in known], int)
     earlier = np.bincount(old, list(known.values()), matrix.shape[1])
-    holders, count = (
-        np.bincount(matrix.indices, minlength=matrix.shape[1]) + earlier,
-        matrix.shape[0] + others,
-    )
-    matrix.data = (1 + np.log(matrix.data)) * np.log((count + 1) / np.maximum(holders, 2), dtype=np.float32)[
-        matrix.indices
-    ]
+    holders = np.bincount(matrix.indices, minlength=matrix.shape[1]) + earlier
+    rarity = np.log((matrix.shape[0] + others + 1) / np.maximum(holders, 2), dtype=np.float32)
+    matrix.data = (1 + np.log(matrix.data)) * rarity[matrix.indices]
     # Words that no other item has still count towards a row's length: they make the item less like any other.
-    lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
-    matrix.data *= (holders > 1)[matrix.indices] / np.repeat(
-        np.maximum(lengths, 1e-9), np.diff(matrix.indptr)
-    )
+    lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1)).clip(1e-9)
+    matrix.data *= (holders > 1)[matrix.indices] / np.repeat(lengths, np.diff(matrix.indptr))
     _keep_best(matrix)
     holders = np.bincount(matrix.indices, minlength=matrix.shape[1])
     holders[old] = 0
@@ -81,10 +75,10 @@ def _reader(
     filled = [cell for cell in cells if cell]
     if filled and all(re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell) for cell in filled):
         return lambda cell: [f"{name}: {_band(float(cell))}"] if float(cell) else []
-    values = Counter(value for cell in filled[:5000] for value in _values(cell))
+    values = Counter(value for cell in filled[:5000] for value in split_values(cell[:CHARACTERS_READ]))
     repeating = sum(map(len, values)) < 30 * len(values) and len(values) < 0.7 * values.total()
     if name not in ("title", "text") and (repeating or any(term.startswith(f"{name}: ") for term in known)):
-        return lambda cell: [f"{name}: {value}" for value in _values(cell)]
+        return lambda cell: [f"{name}: {value}" for value in split_values(cell[:CHARACTERS_READ])]
     weight = TITLE_WEIGHT if name == "title" else 1
     return lambda cell: (
         weight * [w for w in _WORD.findall(cell[:CHARACTERS_READ].lower()) if w not in stop_words]
@@ -97,7 +91,3 @@ def _band(number: float) -> str:
         return f"{number // 10 * 10:.0f}s"
     unit = 10 ** math.floor(math.log10(abs(number)))
     return f"{number // unit * unit:g}"
-
-
-def _values(cell: str) -> list[str]:
-    return [value for part in re.split(r"[|,;]", cell[:CHARACTERS_READ].lower()) if (value := part.strip())]

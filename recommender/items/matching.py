@@ -1,5 +1,6 @@
 """Finds a model's items in someone else's words: by IMDb id, ISBN, the same id, or title and year."""
 
+import difflib
 import re
 import unicodedata
 from collections import defaultdict
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from recommender.errors import InputError
 from recommender.items.catalogue import Catalogue
 from recommender.ratings.data import UNKNOWN, Ratings
 
@@ -46,7 +48,25 @@ class Matcher:
                 return max(near, key=lambda number: self.ratings.item_counts[number])
         return UNKNOWN
 
-    def resembling(self, text: str) -> list[int]:
+    def titled(self, text: str) -> int:
+        """The one item that a person means by a title, or by some of its words."""
+        if (number := self.find(text, Catalogue([]))) != UNKNOWN:
+            return number
+        near = self._holding(text)
+        if len(near) == 1:
+            return near[0]
+        if near:
+            raise InputError(f'"{text}" names several items. Give one id: {self._listed(near)}.')
+        names = difflib.get_close_matches(" ".join(_names(text)[0][:1]), self.by_name, n=1, cutoff=0.75)
+        close = self._listed([number for name in names for number, _ in self.by_name[name]])
+        advice = f"Did you mean {close}?" if close else "Give an id or a title from its files."
+        raise InputError(f'The model has no item "{text}". {advice}')
+
+    def _listed(self, numbers: list[int]) -> str:
+        ids = (self.ratings.item_ids[number] for number in numbers[:5])
+        return "; ".join(f"{item} for {self.catalogue.label(item)}" for item in ids)
+
+    def _holding(self, text: str) -> list[int]:
         """Items whose title holds all the words of `text`, the most rated first."""
         words = set(" ".join(_names(text)[0][:1]).split())
         found = {

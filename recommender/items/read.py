@@ -10,23 +10,38 @@ from recommender.errors import InputError
 from recommender.items.catalogue import Catalogue, with_titles
 from recommender.ratings import cells
 from recommender.ratings.columns import KNOWN, NAMES, TITLES, named
-from recommender.ratings.read import Reading
-from recommender.tables.files import read_table
-from recommender.tables.table import Table, key
+from recommender.ratings.reading import Reading
+from recommender.tables.files import listed, read_table
+from recommender.tables.table import OVERLONG, Table, key
 
-MEMBERS = {"item": (r"(movies|items|.*books)\.\w+", r"u\.item"), "user": (r".*users\.\w+", r"u\.user")}
+ITEMS, USERS = (r"(movies|items|.*books)\.\w+", r"u\.item"), (r".*users\.\w+", r"u\.user")
+LINKS = (r"links\.csv",)  # MovieLens keeps its IMDb ids apart
 # A file of tags has a row for each user and moment; neither describes the item.
 _EVENT_COLUMNS = {"userid", "user"} | NAMES["time"][0]
 
 
-def read_items(paths: str | Path | Iterable[str | Path]) -> Catalogue:
+def read_items(paths: str | Path | Iterable[str | Path] | Catalogue) -> Catalogue:
     """One or more files with a row, or several, for each item, joined on the item's id."""
+    if isinstance(paths, Catalogue):
+        return paths
     files = [paths] if isinstance(paths, str | Path) else paths
-    return reduce(Catalogue.joined, (_read(path, "item") for path in files))
+    parts = []
+    for path in files:
+        parts.append(_read(path, "item", ITEMS))
+        if listed(path, ITEMS) and listed(path, LINKS):
+            parts.append(_read(path, "item", LINKS))
+    return reduce(Catalogue.joined, parts)
+
+
+def items_beside(ratings: Path) -> list[Path]:
+    """What a user could give as `--items`: a data set's own files, in the ratings' ZIP or folder."""
+    if listed(ratings, ITEMS):
+        return [ratings]
+    return [ratings.with_name(name) for name in listed(ratings.parent, ITEMS + LINKS)]
 
 
 def read_users(path: str | Path) -> Catalogue:
-    return _read(path, "user")
+    return _read(path, "user", USERS)
 
 
 def own_labels(reading: Reading) -> Catalogue:
@@ -35,13 +50,10 @@ def own_labels(reading: Reading) -> Catalogue:
     return with_titles(ids, reading.labels, _title(reading.labels))
 
 
-def _read(path: str | Path, role: str) -> Catalogue:
-    table = read_table(path, KNOWN, MEMBERS[role])
-    if table.overlong is not None and len(table.overlong):
-        raise InputError(
-            f"{table.at(table.overlong[0])}: it has more cells than the other rows. "
-            "Put quotes around a cell that holds the separator."
-        )
+def _read(path: str | Path, role: str, members: tuple[str, ...]) -> Catalogue:
+    table = read_table(path, KNOWN, members)
+    if table.overlong:
+        raise InputError(f"{table.at(table.overlong[0])}: {OVERLONG}.")
     if len(table.columns) < 2:
         raise InputError(
             f"{table.name} has one column. It needs each {role}'s id, and something about the {role}."

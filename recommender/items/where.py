@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from recommender.errors import InputError, choices
-from recommender.items.catalogue import Catalogue
+from recommender.items.catalogue import Catalogue, split_values
+from recommender.progress import log
 
 _CONSTRAINT = re.compile(r"\s*([^<>=!~]+?)\s*(<=|>=|!=|!~|==|=|<|>|~)\s*(.+?)\s*")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -30,8 +31,13 @@ def satisfying(constraints: Iterable[str], catalogue: Catalogue, item_ids: list[
         column = next((name for name in (typed, typed + "s") if name in catalogue.columns), None)
         if column is None:
             raise InputError(f'Items have no attribute "{parts[1]}". {choices(typed, catalogue.columns)}')
-        holds = _test(parts[2], parts[3].strip("'\"").casefold())
-        allowed &= np.array([holds(catalogue.get(item, column).casefold()) for item in item_ids])
+        wanted = parts[3].strip("'\"").casefold()
+        holds, cells = _test(parts[2], wanted), [catalogue.get(item, column) for item in item_ids]
+        meeting = {cell for cell in set(cells) if holds(cell.casefold())}
+        if not meeting and parts[2] in ("=", "=="):
+            values = sorted({value for cell in set(cells) for value in split_values(cell) if len(value) < 40})
+            log.warning('No item has %s "%s". %s', column, parts[3], choices(wanted, values))
+        allowed &= np.array([cell in meeting for cell in cells])
     return allowed
 
 
@@ -53,7 +59,7 @@ def _test(relation: str, wanted: str) -> Callable[[str], bool]:
     either = {value.strip() for value in wanted.split("|")}
     return lambda cell: (
         cell in either
-        or not either.isdisjoint(value.strip() for value in re.split("[|,;]", cell))
+        or not either.isdisjoint(split_values(cell))
         or (bound is not None and _number(cell) == bound)
     )
 

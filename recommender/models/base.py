@@ -38,6 +38,10 @@ class Model(AlgoBase):
         """The predicted rating of each pair, on the scale. Either side may be UNKNOWN."""
         return np.clip(self._rate(users, items), *self.ratings.scale)
 
+    def rate_lists(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """As `rate`, where `items` has a row for each user."""
+        return self.rate(np.repeat(users, items.shape[1]), items.ravel()).reshape(items.shape)
+
     def scores(self, users: np.ndarray) -> np.ndarray:
         """Users by all items: the higher, the sooner recommended."""
         count = self.ratings.shape[1]

@@ -5,6 +5,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.progress import log
+
 LEAST_SIDE, MOST_SIDE = 2_500, 6_000
 RIDGE = 3.5  # times the mean of the Gram matrix's diagonal
 
@@ -24,15 +26,15 @@ class Ease:
     def __init__(self, matrix: csr_array) -> None:
         matrix = matrix.copy()
         matrix.eliminate_zeros()
-        user_counts, item_counts = (
-            np.diff(matrix.indptr),
-            np.bincount(matrix.indices, minlength=matrix.shape[1]),
-        )
+        user_counts = np.diff(matrix.indptr)
+        item_counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
         users, items = np.count_nonzero(user_counts), np.count_nonzero(item_counts)
         cap = side_cap(matrix.nnz)
-        self.columns = np.sort(np.argsort(-item_counts, kind="stable")[:items])
+        by_users = users < items and users <= cap
+        kept = items if by_users else max(min(items, cap), 1)
+        self.columns = np.sort(np.argsort(-item_counts, kind="stable")[:kept])
         self.rows = None
-        if users < items and users <= cap:
+        if by_users:
             self.rows = matrix[user_counts > 0][:, self.columns]
             inverse, ridge = _ridge_inverse(self.rows)
             # diag(XᵀKX), a few columns at a time.
@@ -42,7 +44,6 @@ class Ease:
             self.divisors = (ridge * (1 - leverage)).astype(np.float32)
             self.weights = (inverse * ridge).astype(np.float16)
         else:
-            self.columns = np.sort(np.argsort(-item_counts, kind="stable")[: max(min(items, cap), 1)])
             inverse, _ = _ridge_inverse(matrix[:, self.columns].T.tocsr())
             inverse /= -inverse.diagonal()
             np.fill_diagonal(inverse, 0)
@@ -69,6 +70,8 @@ def _ridge_inverse(rows: csr_array) -> tuple[np.ndarray, float]:
     from scipy.linalg import inv
 
     count, transposed = rows.shape[0], rows.T.tocsr()
+    if count > LEAST_SIDE:
+        log.info("Solving a system of %s equations for the ranker.", f"{count:,}")
     gram = np.empty((count, count), np.float32)
     for start in range(0, count, 512):
         (rows[start : start + 512] @ transposed).toarray(out=gram[start : start + 512])

@@ -10,6 +10,7 @@ from recommender.models.content import Content
 from recommender.models.knn import KNNBaseline, entries
 from recommender.models.ranker import USUAL_CONTENT_WEIGHT, USUAL_WEIGHTS, Ranker
 from recommender.models.signals import Signals
+from recommender.progress import log
 from recommender.ratings.data import Ratings
 
 USUAL_SHARES = {"baseline": 0.0, "bayesian": 0.9, "knn-baseline": 0.1, "content": 0.0}
@@ -17,6 +18,7 @@ FIRMNESS = 100  # the usual shares weigh as much as this many held-out ratings t
 HELD_OUT = 0.15
 LEAST_REHEARSED, MOST_REHEARSED, MOST_RANKED = 500, 1_000_000, 2_000
 MOST_FOR_NEIGHBOURS = 3_000_000
+LEAST_NARRATED = 30_000
 
 
 class Hybrid(Model):
@@ -48,8 +50,11 @@ class Hybrid(Model):
         self.shares = np.array([USUAL_SHARES[member.name] for member in self._cast(sweeps)])
         self.shares = self.shares / self.shares.sum() if self.shares.any() else np.eye(len(self.shares))[0]
         self.weights, self.content_weight = np.array(USUAL_WEIGHTS), np.array(USUAL_CONTENT_WEIGHT)
+        say = log.info if len(self.ratings) >= LEAST_NARRATED else log.debug
         if len(self.ratings) >= LEAST_REHEARSED:
+            say("Pass 1 of 2: learning how to blend the models, on held-out ratings.")
             self._rehearse(-(-sweeps // 3))
+            say("Pass 2 of 2: training on all the ratings.")
         self.members = [member.learn(self.ratings) for member in self._cast(sweeps)]
         self.signals = Signals(self.ratings)
 

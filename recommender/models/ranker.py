@@ -90,7 +90,7 @@ class Ranker:
         for signal in signals:
             values = np.take_along_axis(signal, items, axis=1).clip(-1)
             features += [values, np.log(values.clip(0) + 0.1)]
-        predicted = self.liking.rate(np.repeat(users, items.shape[1]), items.ravel()).reshape(items.shape)
+        predicted = self.liking.rate_lists(users, items)
         features += [popularity[items], (predicted - ratings.mean) / ratings.spread * (not ratings.implicit)]
         features.append(
             np.zeros(items.shape) if matches is None else np.take_along_axis(matches, items, axis=1)
@@ -110,9 +110,8 @@ def _fit(lessons: list[tuple[np.ndarray, np.ndarray, np.ndarray]], usual: tuple[
     if not lessons:
         return weights
     features, wanted, present = (np.concatenate(parts) for parts in zip(*lessons, strict=True))
-    wanted = wanted / np.sqrt(
-        np.maximum(wanted.sum(axis=1, keepdims=True), 1)
-    )  # the busiest users don't rule
+    # The busiest users must not rule.
+    wanted = wanted / np.sqrt(np.maximum(wanted.sum(axis=1, keepdims=True), 1))
     totals, flat = wanted.sum(axis=1, keepdims=True), features.reshape(-1, len(usual)).astype(np.float64)
     for _ in range(20):
         chances = _softmax((flat @ weights).reshape(wanted.shape), present)

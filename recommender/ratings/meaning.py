@@ -1,6 +1,7 @@
 """What a file's values mean: the scale, and whether they are opinions or counts."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,10 @@ SITES = [
     Site("Goodreads", frozenset({"bookid", "myrating"}), (1, 5), zero_is_unrated=True),
     Site("Book-Crossing", frozenset({"isbn", "bookrating"}), (1, 10), zero_is_unrated=True),
 ]
+
+
+def site_of(columns: Set[str]) -> Site | None:
+    return next((site for site in SITES if site.columns <= columns), None)
 
 
 def parse_scale(typed: str) -> tuple[float, float]:

@@ -13,6 +13,7 @@ import polars as pl
 
 from recommender.errors import InputError
 from recommender.tables.delimited import read_delimited
+from recommender.tables.records import read_json, read_netflix
 from recommender.tables.table import Table, from_grid, from_records
 
 MOST_BYTES = 4 * 2**30
@@ -30,7 +31,10 @@ def read_table(path: str | Path, known: frozenset[str], members: tuple[str, ...]
         if data.startswith(b"PK\x03\x04"):
             name, data = _unzipped(name, data, members)
         table = _parse(name, data, known)
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+    except IsADirectoryError:
+        example = next((f", such as {Path(path, found)}" for found in listed(path, members)), "")
+        raise InputError(f"{name} is a folder. Name a file in it{example}.") from None
+    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
     except (
         OSError,
@@ -47,12 +51,31 @@ def read_table(path: str | Path, known: frozenset[str], members: tuple[str, ...]
     return table
 
 
+def listed(place: str | Path, patterns: tuple[str, ...]) -> list[str]:
+    """The files in a folder or a ZIP whose names fit one of the patterns, in the patterns' order."""
+    try:
+        if Path(place).is_dir():
+            names = sorted(path.name for path in Path(place).iterdir())
+        elif Path(place).is_file():  # not a pipe, which can be read only once
+            with zipfile.ZipFile(place) as archive:
+                names = [PurePosixPath(name).name for name in archive.namelist()]
+        else:
+            names = []
+    except (OSError, zipfile.BadZipFile):
+        return []
+    return [name for pattern in patterns for name in names if re.fullmatch(pattern, name.lower())]
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"{name} holds more than {MOST_BYTES >> 30} GB. Use a part of it.")
+
+
 def _bounded(name: str, file: IO[bytes] | gzip.GzipFile) -> bytes:
     parts = []
     while part := file.read(2**26):
         parts.append(part)
-        if len(parts) * 2**26 > MOST_BYTES:
-            raise InputError(f"{name} holds more than {MOST_BYTES >> 30} GB. Use a part of it.")
+        _check_size(name, len(parts) * 2**26)
     return b"".join(parts)
 
 
@@ -60,8 +83,7 @@ def _unzipped(name: str, data: bytes, members: tuple[str, ...]) -> tuple[str, by
     archive = zipfile.ZipFile(io.BytesIO(data))
     paths = [PurePosixPath(entry.filename) for entry in archive.infolist() if not entry.is_dir()]
     if PurePosixPath("xl/workbook.xml") in paths:
-        if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
-            raise InputError(f"{name} holds more than {MOST_BYTES >> 30} GB. Use a part of it.")
+        _check_size(name, sum(entry.file_size for entry in archive.infolist()))
         return name, data
     if PurePosixPath("manifest.npy") in paths:
         raise InputError(
@@ -71,8 +93,8 @@ def _unzipped(name: str, data: bytes, members: tuple[str, ...]) -> tuple[str, by
     named = [path for path in paths if any(re.fullmatch(member, path.name.lower()) for member in members)]
     nearest = [path for path in named if len(path.parts) == min(len(other.parts) for other in named)]
     if len(found := nearest or paths) != 1:
-        listed = ", ".join(map(str, found[:8])) or "nothing"
-        raise InputError(f"{name} holds {listed}. Unzip it and name the file to read.")
+        contents = ", ".join(map(str, found[:8])) or "nothing"
+        raise InputError(f"{name} holds {contents}. Unzip it and name the file to read.")
     return f"{name}/{found[0]}", _bounded(name, archive.open(str(found[0])))
 
 
@@ -89,9 +111,9 @@ def _parse(name: str, data: bytes, known: frozenset[str]) -> Table:
     if "\0" in text[:4096]:
         raise InputError(f"{name} is not a table. Use CSV, TSV, JSON Lines, Parquet or xlsx.")
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return _json(name, text)
+        return read_json(name, text)
     if _NETFLIX.match(text):
-        return _netflix(name, text)
+        return read_netflix(name, text)
     return read_delimited(name, text, known)
 
 
@@ -111,53 +133,3 @@ def _spreadsheet(name: str, data: bytes, known: frozenset[str]) -> Table:
     grid = sheet.to_polars()
     grid.columns = [f"column_{number}" for number in range(grid.width)]
     return from_grid(name, f'spreadsheet, sheet "{sheet.name}"', grid, known, lambda row: f"row {row + 1}")
-
-
-def _json(name: str, text: str) -> Table:
-    """Values are read as text, so that a column may mix 7 and "007"."""
-    import msgspec
-
-    whole = text.lstrip().startswith("[")
-    lines = [] if whole else text.split("\n")
-    frames, number = [], 0
-    try:
-        records = msgspec.json.decode(text, type=list[dict]) if whole else []
-        decode = msgspec.json.Decoder(dict).decode
-        for start in range(0, len(records or lines), 100_000):
-            batch = records[start : start + 100_000]
-            for number in range(start, min(start + 100_000, len(lines))):
-                batch.append(decode(lines[number]) if lines[number].strip() else {})
-            keys = dict.fromkeys(key for record in batch for key in record)
-            columns = {key: [_cell(record.get(key)) for record in batch] for key in keys}
-            frames.append(pl.DataFrame(columns, dict.fromkeys(keys, pl.String)))
-    except (msgspec.MsgspecError, RecursionError) as error:
-        where = name if whole else f"{name}, line {number + 1}"
-        raise InputError(f"{where}: {error}. Each record must be one JSON object.") from None
-    frame = pl.concat(frames, how="diagonal")
-    frame = frame.head(-1) if text.endswith("\n") and not whole else frame
-    return from_records(name, "JSON" if whole else "JSON Lines", frame, "record" if whole else "line")
-
-
-def _cell(value: object) -> str | None:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list):
-        return "|".join(str(part) for part in value if isinstance(part, str | int | float))
-    return None if value is None or isinstance(value, dict) else str(value).removesuffix(".0")
-
-
-def _netflix(name: str, text: str) -> Table:
-    """A line `1:` opens a film, and the lines under it are `user,rating,date`, or `user,date`, or `user`."""
-    line = pl.col("line").str.strip_chars()
-    opens = line.str.ends_with(":")
-    fields = line.str.splitn(",", 3).struct
-    frame = pl.read_lines(text.encode()).select(
-        item=pl.when(opens).then(line.str.strip_suffix(":")).forward_fill(),
-        **{column: fields[place] for place, column in enumerate(["user", "rating", "date"])},
-        rates=~opens & (line != ""),
-    )
-    if frame["date"].is_null().all() and not (frame["rating"].str.len_chars() == 1).any():
-        frame = frame.drop("date").rename({"rating": "date"})
-    rows = frame.select(pl.when("rates").then(pl.exclude("rates")).name.keep())
-    table = from_records(name, "Netflix Prize", rows.select(c for c in rows if c.is_not_null().any()), "line")
-    return Table(table.name, table.format, table.cells, True, table.place)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
 ROW = "\0row"  # the column of row numbers; no header can hold this name
 HEADER_WITHIN = 50
+OVERLONG = "it has more cells than the other rows. Put quotes around a cell that holds the separator"
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/T Z+-]*")
 
 
@@ -22,11 +23,15 @@ class Table:
     place: Callable[[int], str]  # from a ROW to "line 7"
     empty_rows: int = 0
     title_rows: int = 0
-    overlong: pl.Series | None = None  # the ROWs that have more cells than the header
+    overlong: list[int] = field(default_factory=list)  # the ROWs that have more cells than the header
 
     @property
     def columns(self) -> list[str]:
         return [column for column in self.cells.columns if column != ROW]
+
+    @property
+    def by_key(self) -> dict[str, str]:
+        return {key(column): column for column in self.columns}
 
     def at(self, row: int) -> str:
         return f"{self.name}, {self.place(row)}"
@@ -61,9 +66,9 @@ def from_grid(
     width = widths[0] if has_header else max(set(widths), key=widths.count)
     names = _unique(top[start][:width] if has_header else [None] * width)
     cells = cells.slice(start + has_header)
-    overlong = None
+    overlong = []
     if width < len(columns):
-        overlong = cells.filter(pl.any_horizontal(pl.col(columns[width:]).is_not_null()))[ROW]
+        overlong = cells.filter(pl.any_horizontal(pl.col(columns[width:]).is_not_null()))[ROW].to_list()
     cells = cells.select(ROW, *(pl.col(old).alias(new) for old, new in zip(columns, names, strict=False)))
     return Table(name, format, cells, has_header, place, empty, start, overlong)
 

@@ -119,3 +119,10 @@ def test_the_taste_is_still_found_past_every_cap_on_size(films, monkeypatch):
     assert trained.model.signals.seen.weights.shape == (25, 25)
     firsts = {int(picks.user): int(ids(picks)[0]) for picks in trained.recommend_many(n=1)}
     assert sum((item - 1) // 10 == (user - 1) % 5 for user, item in firsts.items()) >= 80  # chance gives 20
+
+
+def test_a_title_that_an_update_brought_is_found(model, file):
+    films = load(model)
+    films.similar("red orbit")
+    update(films, items=file("item,title,genres\n77,Blue Comet,Sci-Fi\n"))
+    assert films.similar("blue comet")[0] == "77"

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 import surprise
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, random_array
 from surprise.model_selection import GridSearchCV, KFold, cross_validate
 
 from recommender import models
+from recommender.api import read_ratings
+from recommender.models import side_features
 from recommender.models.ease import RIDGE, Ease
+from recommender.models.signals import Signals
 from recommender.models.similarity import Similarity
 from tests.recommender.conftest import DEMO
 
@@ -62,3 +65,33 @@ def test_ease_matches_its_formula_on_either_side(shape):
     inverse = np.linalg.inv(x.T @ x + RIDGE * x.sum() / min(shape) * np.eye(shape[1]))
     expected = x @ (-inverse / inverse.diagonal())
     assert Ease(csr_array(x)).scores(csr_array(x))[x == 0] == pytest.approx(expected[x == 0], abs=2e-3)
+
+
+def test_neighbours_are_those_of_stock_surprise():
+    stock, ours = neighbours(surprise.KNNBaseline, models.KNNBaseline, "pearson_baseline", False)
+    trainset = DATA.build_full_trainset()
+    assert ours.fit(trainset).get_neighbors(0, 5) == stock.fit(trainset).get_neighbors(0, 5)
+
+
+def test_a_kernel_answers_alike_as_python_and_compiled(films, monkeypatch):
+    trained, answers = models.KNNBaseline().learn(films.ratings), []
+    for most in (np.inf, 0):
+        monkeypatch.setattr("recommender.models.kernel.MOST_INTERPRETED_STEPS", most)
+        answers.append(trained.rate(films.ratings.users, films.ratings.items).tolist())
+    assert answers[0] == answers[1]
+
+
+def test_side_features_are_the_same_as_a_sparse_product_or_dense(monkeypatch):
+    matrix = random_array((400, 50), density=0.05, format="csr", dtype=np.float32, rng=0)
+    product = side_features.basis(matrix, 40, np.random.default_rng(0))
+    monkeypatch.setattr(side_features, "SPARSE_COST", np.inf)
+    dense = side_features.basis(matrix, 40, np.random.default_rng(0))
+    assert not isinstance(product, np.ndarray)
+    assert product @ np.eye(40) == pytest.approx(dense, abs=1e-5)
+
+
+def test_items_rated_close_in_time_are_linked_within_one_history(file):
+    rows = "user,item,rating,time\na,x,5,1\na,y,4,2\na,z,3,3\nb,w,2,4\n"
+    near, far = 1 / 6, 0.5**0.5 / 6  # each item has one rating, and is damped by √(1 + 5)
+    expected = [[0, near, far, 0], [near, 0, near, 0], [far, near, 0, 0], [0, 0, 0, 0]]
+    assert Signals(read_ratings(file(rows)).ratings).sequence.toarray() == pytest.approx(np.array(expected))
