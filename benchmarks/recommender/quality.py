@@ -5,7 +5,7 @@ from pathlib import Path
 
 import surprise
 
-from benchmarks.recommending.synthetic import write_ratings
+from benchmarks.recommender.data import MOVIELENS, write_ratings
 from recommender.api import evaluate, read_ratings
 from recommender.evaluate import Result
 
@@ -16,13 +16,13 @@ def show(title: str, results: list[Result]) -> None:
         print(f"  {result.model:<14} RMSE {result.rmse:.4f}   nDCG@10 {result.ndcg:.4f}")
 
 
-def movielens(ratings: Path) -> None:
-    reading = read_ratings(ratings)
+def movielens(_: Path) -> None:
+    reading = read_ratings(MOVIELENS / "ratings.csv")
     names = ["hybrid", "bayesian", "knn-baseline", "svd", "svdpp", surprise.SVD(random_state=0)]
     show("ml-latest-small (targets for hybrid: RMSE ≤ .807, nDCG@10 ≥ .315)", evaluate(reading, names))
     undated = replace(reading, ratings=replace(reading.ratings, times=None))
     show("the same without times", evaluate(undated)[:1])
-    show("the same with titles and genres", evaluate(reading, items=ratings.with_name("movies.csv"))[:1])
+    show("the same with titles and genres", evaluate(reading, items=MOVIELENS / "movies.csv")[:1])
 
 
 def other_shapes(folder: Path) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import surprise
 
-from benchmarks.recommending.synthetic import write_ratings
+from benchmarks.recommender.data import write_ratings
 from recommender import models
 from recommender.models.trainsets import to_trainset
 from recommender.ratings.read import read_ratings

@@ -1,4 +1,4 @@
-"""Made-up ratings with a long tail of items, users of uneven appetite, and tastes that steer both."""
+"""What the benchmarks run on."""
 
 import sys
 from pathlib import Path
@@ -6,10 +6,21 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+DEMO = Path(__file__).resolve().parents[2] / "demo"
+MOVIELENS = DEMO.parents[1] / "shared/data/ml-latest-small"
 GENRES = 24
 
 
+def write_export(path: Path, films: Path) -> Path:
+    """An IMDb export of the first 20 films, which a model must match by title."""
+    titles = pl.read_csv(films)["title"].head(20)
+    ids = [f"tt9{number:07}" for number in range(len(titles))]
+    pl.DataFrame({"Const": ids, "Your Rating": 6 + np.arange(len(ids)) % 5, "Title": titles}).write_csv(path)
+    return path
+
+
 def write_ratings(path: Path, count: int, users: int, items: int, implicit: bool = False) -> Path:
+    """Made-up ratings: a long tail of items, users of uneven appetite, and tastes that steer both."""
     random = np.random.default_rng(0)
     appetite = random.lognormal(0, 1, users)
     user = random.choice(users, 2 * count, p=appetite / appetite.sum())

@@ -1,0 +1,1 @@
+"""The recommender's quality, speed and memory beside stock Surprise."""
