@@ -61,6 +61,20 @@ def test_it_tunnels_through_a_few_off_topic_pages_and_no_further_even_in_a_refre
     assert "/long7" in site.paths and "/long5" not in site.paths
 
 
+def test_a_new_thesaurus_readmits_what_the_old_one_cut_and_the_same_one_does_not(web, focused, tmp_path):
+    pages = {f"/{at}": article(f"step {at}", **{str(at + 1): "Next"}) for at in range(1, 5)}
+    site = site_with(web, pages | {"/": article("Front", **{"1": "Next"})})
+    listed = [*dull("/c", 22), "/soup"]
+    site.pages["/sitemap.xml"] = Reply(urlset(site, dict.fromkeys(listed)), type="application/xml")
+    for _ in range(2):
+        focused(site, tunnel=1)
+        assert not {"/3", "/soup"} & set(site.paths)
+    (tmp_path / "topic.txt").write_text("soup\nboil")
+    focused(site)
+    assert {"/5", "/soup"} <= set(site.paths) and "/c21" not in site.paths
+    assert len(site.paths) == len(set(site.paths))
+
+
 def test_a_queued_url_is_raised_when_a_better_link_to_it_appears(web, focused):
     front = article("Front", **dull("c", 300), late="More", a="Astronomy")
     site = site_with(web, {"/": front, "/a": article("Sky", True, late="Comets and planets")})

@@ -8,6 +8,12 @@ def scope_of(seed, **rule):
     return Scope({}, []).with_seeds([seed], Rule(**rule))
 
 
+def moved(seed, target):
+    scope = scope_of(seed)
+    scope.add({target: scope.rule_after_move(seed, target)})
+    return scope
+
+
 @pytest.mark.parametrize(
     ("reach", "seed", "inside", "outside"),
     [
@@ -27,6 +33,14 @@ def test_each_scope_takes_in_its_area_and_no_more(reach, seed, inside, outside):
     assert "scope" in scope.refusal(outside, 1)
 
 
+def test_each_of_a_hosts_prefixes_has_its_own_filters():
+    scope = Scope({"http://h/a/": Rule("prefix", deny="x"), "http://h/a/deep/": Rule("prefix")}, [])
+    inside = [
+        path for path in ("a", "a/x", "a/deep/x", "a/deepx", "b/") if not scope.refusal(f"http://h/{path}", 1)
+    ]
+    assert inside == ["a", "a/deep/x"]
+
+
 def test_a_seed_need_not_match_its_own_allow_pattern():
     scope = scope_of("https://example.com/", allow="/docs/")
     assert not scope.refusal("https://example.com/", 0)
@@ -40,9 +54,7 @@ def test_a_new_site_leaves_the_filters_of_the_first_as_they_are():
 
 
 def test_a_seeds_new_filters_reach_where_it_redirected():
-    scope = scope_of("http://example.com/").with_redirects(
-        [("http://example.com/", "https://www.example.com/")]
-    )
+    scope = moved("http://example.com/", "https://www.example.com/")
     scope = Scope.decode(scope.encode()).with_seeds(["http://example.com/"], Rule(deny="/x"))
     assert not scope.refusal("https://www.example.com/y", 1)
     assert "deny" in scope.refusal("https://www.example.com/x", 1)
@@ -58,8 +70,7 @@ def test_a_seeds_new_filters_reach_where_it_redirected():
     ],
 )
 def test_a_seed_lends_its_leave_to_be_private_only_to_its_own_site(target, host, is_named):
-    scope = scope_of("http://wiki.example/").with_redirects([("http://wiki.example/", target)])
-    assert scope.names(host) == is_named
+    assert moved("http://wiki.example/", target).names(host) == is_named
 
 
 def test_a_broken_pattern_is_named():

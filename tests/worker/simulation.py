@@ -76,7 +76,7 @@ class Simulation:
         return True
 
     def _begin(self, visit, open_visits):
-        if not visit.is_errand and not visit.host.robots.allows(visit.entry.url):
+        if not visit.is_errand and visit.host.robots and not visit.host.robots.allows(visit.entry.url):
             visit.end("excluded", "robots", "Disallowed.")
             return self.worker.close(visit)
         host, path = visit.host.name.removesuffix(":80"), path_of(visit.entry.url)

@@ -62,6 +62,12 @@ def test_a_slow_host_with_a_long_queue_does_not_hold_up_a_fast_one(tmp_path):
     assert min(gaps(world.log["slow.example"])) >= 15
 
 
+def test_more_seeds_than_a_worker_holds_take_turns(tmp_path):
+    world = Simulation(tmp_path, {f"h{it}.example": tree(3, it).get for it in range(20)}, most_hosts=4)
+    assert world.run(kill_after=120)
+    assert [len(world.paths(host)) for host in world.sites] == [3] * 20
+
+
 def test_the_owners_pace_uses_eight_connections_and_no_more(tmp_path):
     world = Simulation(tmp_path, {"a.example": tree(200).get}, "owner")
     world.run()

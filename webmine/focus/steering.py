@@ -1,10 +1,12 @@
 """Steering a crawl by its topic: links and sitemap URLs get priorities, and long detours end."""
 
 from msgspec import Struct, json
+from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
 from webmine.focus.strategies import DEFAULT_STRATEGY, STRATEGIES, Source
 from webmine.focus.thesaurus import Concepts
 from webmine.focus.topic import ON_TOPIC, Topic, words_in
+from webmine.frontier.entries import Entry
 from webmine.records import Page
 from webmine.store.interface import Store
 from webmine.worker.visit import Lead, Visit
@@ -29,6 +31,10 @@ class Focus(Struct):
         stored = store.fact("focus")
         return json.decode(stored, type=cls) if stored else None
 
+    @property
+    def version(self) -> str:
+        return xxh3_64_hexdigest(json.encode(self))
+
     def save(self, store: Store) -> None:
         store.update_fact("focus", lambda _: json.encode(self))
 
@@ -43,6 +49,7 @@ class Steering:
         self.focus = focus
         self.pages = self.on_topic = 0
         self.is_blind = focus.strategy == "bfs"
+        self._topic_mark = xxh32_intdigest(json.encode(focus.concepts))  # on the links that it cuts
         self._topic = Topic(focus.concepts)
         self._strategy = STRATEGIES[focus.strategy](self._topic)
 
@@ -62,10 +69,8 @@ class Steering:
             lead = Lead(link.target, priority, entry.depth + 1, notes=notes | {"detour": detour})
             # A link that names the topic gets one more page to prove it.
             if detour > self.focus.tunnel + bool(self._strategy.named(link)):
-                lead.priority, lead.off_topic = (
-                    0.0,
-                    f"Only {detour:.0f} off-topic pages in a row lead to it.",
-                )
+                lead.priority, lead.notes = 0.0, {"detour": detour, "topic": self._topic_mark}
+                lead.off_topic = f"Only {detour:.0f} off-topic pages in a row lead to it."
             if link.target not in best or lead.priority > best[link.target].priority:
                 best[link.target] = lead
         return list(best.values())
@@ -83,6 +88,23 @@ class Steering:
             else:
                 lead.priority = 0.0
                 lead.off_topic = "It seems off topic: only a sitemap lists it, and its URL names no concept."
+
+    def readmitted(self, entries: list[Entry], now: float) -> list[Entry]:
+        """Those that an earlier focus cut and this one might not, queued. Each has one page to prove it."""
+        queued = []
+        for entry in (it for it in entries if it.cause == "topic"):
+            score, detour = self._topic.of_words(words_in(entry.url)), entry.notes.get("detour", 0)
+            if entry.found_by == "link":
+                is_wanted = entry.notes.get("topic") != self._topic_mark or detour <= self.focus.tunnel
+            else:
+                is_wanted = score > 0
+            if is_wanted or self.is_blind:
+                entry.state, entry.cause, entry.reason = "new", "", ""
+                entry.priority = _priority(_LISTED_SHARE * score) if score else _UNVOUCHED
+                entry.notes = {"detour": min(detour, self.focus.tunnel)}
+                entry.enqueue(now)
+                queued.append(entry)
+        return queued
 
 
 def _priority(score: float) -> float:

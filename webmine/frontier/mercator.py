@@ -59,6 +59,7 @@ class Host:
         self.connections = 0
         self.is_in_heap = False
         self.has_more = True  # the store may have URLs that are not here
+        self.has_had_urls = False
         self.recent = RecentContent()
 
     @property
@@ -76,6 +77,7 @@ class Host:
     def refill(self, entries: Iterable[Entry]) -> None:
         here = self.taken | {entry.key for entry in self.back}
         self.front = FrontQueues(entry for entry in entries if entry.key not in here)
+        self.has_had_urls = True
 
 
 class Frontier:

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
-from email.utils import mktime_tz, parsedate_tz
 
+from webmine.content.dates import read_date
 from webmine.errors import WebmineError
 from webmine.frontier.entries import HostRecord
 
@@ -75,20 +75,12 @@ def _slowdown(record: HostRecord, seconds: float) -> str:
     return ""
 
 
-def http_date(text: str) -> float | None:
-    parts = parsedate_tz(text)
-    try:
-        return parts and float(mktime_tz((*parts[:9], parts[9] or 0)))
-    except (ValueError, OverflowError):
-        return None
-
-
 def retry_after(value: str, server_date: str, now: float) -> float:
     """Seconds to wait. A date is read against the server's own clock, which may be off."""
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value.strip()):
         return min(float(value), LONGEST_RETRY_AFTER)
-    until = http_date(value)
-    return min(max(until - (http_date(server_date) or now), 0), LONGEST_RETRY_AFTER) if until else 0
+    until = read_date(value)
+    return min(max(until - (read_date(server_date) or now), 0), LONGEST_RETRY_AFTER) if until else 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,7 @@
 """Which URLs belong to the crawl. Each seed has its own rule, and a URL needs only one of them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Self
 
 from msgspec import Struct, json, structs
@@ -13,7 +12,7 @@ from webmine.urls import domain_of, host_of, is_address, key_of, path_of, resolv
 REACHES = ("host", "prefix", "domain", "web")
 
 
-class Rule(Struct, frozen=True):
+class Rule(Struct, frozen=True, omit_defaults=True):
     reach: str = "host"
     allow: str = ""
     deny: str = ""
@@ -67,18 +66,34 @@ class _Stored(Struct):
 
 
 class Scope:
-    """Immutable: each change gives a new one."""
+    """Seeds are added in place, at their own cost. Any other change gives a new scope."""
 
-    def __init__(self, seeds: dict[str, Rule], forgotten: list[str]) -> None:
-        self.seeds = seeds
+    def __init__(self, seeds: Mapping[str, Rule], forgotten: list[str]) -> None:
+        self.seeds: dict[str, Rule] = {}
         self.forgotten = forgotten
-        self._areas: dict[tuple[str, str], set[tuple[str, Rule]]] = defaultdict(set)
+        self.limits_depth = False
+        # By reach, place and prefix, the distinct filters. No look-up grows with the number of seeds.
+        self._areas: dict[str, dict[str, dict[str, tuple[Rule, ...]]]] = {}
+        self._prefix_lengths: set[int] = set()
+        self._named: set[str] = set()  # sites
+        self.add(seeds)
+
+    def add(self, seeds: Mapping[str, Rule]) -> None:
+        """A seed that is here already keeps its filters."""
         for seed, rule in seeds.items():
+            if rule.named:
+                self._named.add(site_of(seed))
+            if old := self.seeds.get(seed):
+                self.seeds[seed] = structs.replace(old, named=old.named or rule.named)
+                continue
+            self.seeds[seed] = rule
+            self.limits_depth |= rule.depth is not None
             reach, place, prefix = _area(seed, rule.reach)
-            self._areas[reach, place].add((prefix, rule))
-        self._reaches = sorted({reach for reach, _ in self._areas})
-        self._named = {host for seed, rule in seeds.items() if rule.named for host in _spellings(seed)}
-        self.limits_depth = any(rule.depth is not None for rule in seeds.values())
+            prefixes = self._areas.setdefault(reach, {}).setdefault(place, {})
+            filters = structs.replace(rule, named=True, moved_from="") if rule.moved_from else rule
+            if filters not in prefixes.setdefault(prefix, ()):
+                prefixes[prefix] += (filters,)
+            self._prefix_lengths.add(len(prefix))
 
     @classmethod
     def decode(cls, stored: bytes | None) -> Self:
@@ -93,31 +108,33 @@ class Scope:
         if self.forgotten and (forgotten := self.forgets(url)):
             return forgotten
         refusal = "It is outside the crawl's scope."
-        for reach in self._reaches:
-            for prefix, rule in self._areas.get((reach, _place(url, reach)), ()):
-                if not filtered:
-                    refusal = "" if rule.depth is None else "Sitemaps are not read under a depth limit."
-                elif not prefix or f"{path_of(url)}/".startswith(prefix):
-                    refusal = rule.refusal(url, depth, url in self.seeds)
-                if not refusal:
-                    return ""
+        for reach, places in self._areas.items():
+            if not (prefixes := places.get(_place(url, reach))):
+                continue
+            for prefix in self._prefixes_of(url) if filtered and reach == "prefix" else prefixes:
+                for rule in prefixes.get(prefix, ()):
+                    if filtered:
+                        refusal = rule.refusal(url, depth, url in self.seeds)
+                    else:
+                        refusal = "" if rule.depth is None else "Sitemaps are not read under a depth limit."
+                    if not refusal:
+                        return ""
         return refusal
+
+    def _prefixes_of(self, url: str) -> list[str]:
+        path = f"{path_of(url)}/"
+        return [path[:length] for length in self._prefix_lengths]
 
     def forgets(self, url: str) -> str:
         pattern = next((pattern for pattern in self.forgotten if matches(pattern, url)), None)
         return f"It was removed by `webmine forget {pattern}`." if pattern else ""
 
     def names(self, host: str) -> bool:
-        return host in self._named
+        name, _, port = host.rpartition(":")
+        return host in self._named or (port in ("80", "443") and name in self._named)
 
-    def with_seeds(self, seeds: Iterable[str], rule: Rule, *, keeps_rules: bool = False) -> "Scope":
-        """The rule replaces that of any earlier seed for the same area, and of wherever the seed led.
-
-        With `keeps_rules`, it is only for seeds on sites that have no rule yet.
-        """
-        if keeps_rules:
-            ruled = {site_of(seed) for seed, old in self.seeds.items() if old.named}
-            seeds = [seed for seed in seeds if site_of(seed) not in ruled or self.refusal(seed, 0)]
+    def with_seeds(self, seeds: Iterable[str], rule: Rule) -> "Scope":
+        """The rule replaces that of any earlier seed for the same area, and of wherever the seed led."""
         new = dict.fromkeys(seeds, rule)
         areas = {_area(seed, rule.reach) for seed in new}
         kept = {
@@ -135,14 +152,10 @@ class Scope:
 
     def covers_move(self, seed: str, target: str) -> bool:
         """Whether following this seed's redirect leaves the scope as it is."""
-        lacks_leave = self._moved(seed, target).named and not self.names(host_of(target))
+        lacks_leave = self.rule_after_move(seed, target).named and not self.names(host_of(target))
         return not (self.refusal(target, 0) or lacks_leave)
 
-    def with_redirects(self, moves: Iterable[tuple[str, str]]) -> "Scope":
-        moved = {target: self._moved(seed, target) for seed, target in moves if seed in self.seeds}
-        return Scope(moved | self.seeds, self.forgotten)
-
-    def _moved(self, seed: str, target: str) -> Rule:
+    def rule_after_move(self, seed: str, target: str) -> Rule:
         """A seed's rule goes where the seed leads. Its leave to be private goes only to the same site."""
         rule = self.seeds[seed]
         return structs.replace(rule, named=rule.named and is_same_site(seed, target), moved_from=seed)
@@ -158,10 +171,6 @@ def _area(seed: str, reach: str) -> tuple[str, str, str]:
         folder, _, last = path_of(seed).partition("?")[0].rpartition("/")
         prefix = f"{folder}/" if not last or re.search(r"\.[a-zA-Z]\w{1,4}$", last) else f"{folder}/{last}/"
     return reach, _place(seed, reach), prefix
-
-
-def _spellings(seed: str) -> set[str]:
-    return {host_of(f"{scheme}://{site_of(seed)}/") for scheme in ("http", "https")}
 
 
 def is_same_site(url: str, target: str) -> bool:

@@ -13,9 +13,12 @@ from webmine.focus.steering import Focus, Steering, is_steered
 from webmine.focus.strategies import STRATEGIES
 from webmine.focus.thesaurus import read_thesaurus
 from webmine.folder import Folder
+from webmine.frontier.entries import Entry
 from webmine.records import Page
 from webmine.spiders.base import PageItem, PageSpider
 from webmine.spiders.web import WebSpider
+from webmine.store.interface import Batch
+from webmine.worker.tours import Review
 from webmine.worker.visit import Lead, Visit
 from webmine.worker.worker import Worker
 
@@ -32,14 +35,23 @@ class SteeredSpider(PageSpider):
     def join(self, worker: Worker) -> None:
         super().join(worker)
         worker.on_poll.append(self._follow_focus)
+        worker.reviews.append(
+            Review(worker.store, worker.tenure, "refocusing", self._follow_focus, self._readmit)
+        )
 
     def steers(self, visit: Visit) -> bool:
         return is_steered(visit)
 
-    def _follow_focus(self) -> None:
+    def _follow_focus(self) -> str:
+        """Steer by the stored focus, and give its version."""
         focus = Focus.load(self.worker.store)
         if focus and (self.steering is None or self.steering.focus != focus):
             self.steering = Steering(focus)
+        return focus.version if focus else ""
+
+    def _readmit(self, entries: list[Entry]) -> None:
+        if self.steering:
+            self.worker.rewrite(Batch(entries=self.steering.readmitted(entries, self.worker.clock())))
 
     def leads(self, visit: Visit, page: Page) -> Iterable[Lead]:
         if self.steering and self.steers(visit):

@@ -12,7 +12,8 @@ from webmine.middlewares.credentials import credentials_of
 from webmine.seeds import read_seeds, seed_url, split_seeds
 from webmine.spiders.base import PageSpider
 from webmine.urls import typed_url
-from webmine.worker.seeding import change_scope, sow
+from webmine.worker.seeding import sow, sow_pushed
+from webmine.worker.shared_scope import change_scope
 from webmine.worker.worker import Worker
 
 logger = logging.getLogger(__name__)
@@ -66,7 +67,8 @@ class WebSpider(PageSpider):
         store = self.worker.store
         if self._seeds:
             now = self.worker.clock()
-            if any(seed.cause == "robots" for seed in sow(store, self._seeds, self._rule, now)):
+            again = sow(store, self._seeds, self._rule, now, meanwhile=self.worker.keep_lease)
+            if any(seed.cause == "robots" for seed in again):
                 self.worker.robots_since = now  # the site's owner may have opened it since
         elif self._filters:
             change_scope(store, lambda scope: scope.with_filters(**self._filters))
@@ -85,5 +87,6 @@ class WebSpider(PageSpider):
                 "%d of the start_urls are not web addresses, and were dropped.", len(fed) - len(urls)
             )
         if urls:
-            sow(store, urls, self._rule, self.worker.clock(), keeps_rules=True)
+            self.worker.ledger.read_scope()
+            sow_pushed(store, self.worker.ledger.scope, urls, self._rule, self.worker.clock())
         store.take_seeds()

@@ -13,6 +13,7 @@ from webmine.urls import key_of, resolve
 from webmine.worker.visit import Lead, Visit
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+PAGE_STATUSES = frozenset({200, 203})
 LONGEST_CHAIN = 20
 # A host that was never there fails its URLs with these. One that has answered before keeps them pending.
 UNREACHABLE = ("dns", "tls", "refused")
@@ -96,7 +97,7 @@ def settle_by_status(visit: Visit, answer: Answer, attempts: int) -> bool:
             f"It was crawled with credentials, and answers {status} without. Give them again."
         )
         visit.repeat("http", status_reason(status), status)
-    elif status not in (200, 203):
+    elif status not in PAGE_STATUSES:
         visit.end("failed", "http", status_reason(status), status=status)
     elif entry.history and entry.history.digest and _is_same(visit, answer, entry.history):
         visit.history = history_after(visit, answer, changed=False)

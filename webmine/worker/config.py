@@ -14,6 +14,7 @@ class Config:
     hours: Hours | None = None
     patience: float = 60.0  # a one-off crawl leaves hosts that rest for longer
     attempts: int = 3
+    unfollowed: frozenset[int] = frozenset()  # redirects with these statuses are only recorded
     url_length: int = 2083
     most_hosts: int = 5000  # Mercator's back queues
     backlog_bytes: int = 256 * 2**20

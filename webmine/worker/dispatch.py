@@ -1,10 +1,12 @@
-"""Choosing the next visit, and ending at once those that must not be made."""
+"""Visits, out and back: choosing the next, ending those that must not be made, and taking them in."""
 
 from webmine.frontier.entries import Entry
 from webmine.frontier.lastmod import is_doubted
 from webmine.frontier.mercator import Host
+from webmine.frontier.pace import Contact, record_contact
 from webmine.frontier.traps import trap_reason
 from webmine.records import RESCHEDULED
+from webmine.worker.answers import Answer, Failure
 from webmine.worker.config import Config
 from webmine.worker.errands import Errands
 from webmine.worker.leases import Tenure
@@ -15,7 +17,7 @@ from webmine.worker.window import Window
 
 class Dispatcher:
     def __init__(self, config: Config, window: Window, ledger: Ledger, tenure: Tenure) -> None:
-        self.errands = Errands(config, window, ledger.lead)
+        self._errands = Errands(config, window, ledger.lead)
         self._config = config
         self._window = window
         self._frontier = window.frontier
@@ -37,6 +39,36 @@ class Dispatcher:
             self._frontier.schedule(host)
         return None
 
+    def is_current(self, visit: Visit) -> bool:
+        """False if the worker has given up its window since the visit began."""
+        return self._window.hosts.get(visit.host.name) is visit.host
+
+    def hang_up(self, visit: Visit, contact: Contact | None) -> None:
+        """The visit's connection is free. `contact` is None if the host never heard of it."""
+        if not (visit.is_connected and self.is_current(visit)):
+            return
+        visit.is_connected = False
+        if contact:
+            record_contact(visit.host.record, contact, self._config.pace, visit.host.crawl_delay)
+            self._window.touch(visit.host)
+        self._frontier.disconnect(visit.host)
+
+    def finish_errand(self, visit: Visit, result: Answer | Failure, now: float) -> None:
+        if self.is_current(visit) and not visit.is_aborted:
+            self._errands.finish(visit.entry, result, now)
+
+    def close(self, visit: Visit) -> None:
+        """The visit has produced all that it will."""
+        self.hang_up(visit, None)
+        if self.is_current(visit) and not visit.is_errand:
+            self._errands.watch(visit)
+            if (outcome := visit.outcome) and outcome.cause == "redirect":
+                if outcome.status in self._config.unfollowed:
+                    visit.leads, visit.attempts_allowed = [], 0
+                visit.host.awaits_commit |= bool(visit.leads) and visit.leads[0].is_temporary
+            self._ledger.close(visit)
+            self._window.touch(visit.host)
+
     def _visit_for(self, host: Host, now: float, robots_since: float) -> Visit | None:
         if host.errands:
             return Visit(host.errands.popleft(), host, now, is_errand=True)
@@ -44,7 +76,7 @@ class Dispatcher:
         self._screen(visit, visit.entry)
         has_rules = host.robots and host.robots.is_fresh(now) and host.robots.record.read_at >= robots_since
         if self._config.obeys_robots and not (has_rules or visit.outcome or host.unreachable):
-            self.errands.begin(host, visit.entry.url)
+            self._errands.begin(host, visit.entry.url)
             return None
         host.taken.add(host.back.popleft().key)
         return visit

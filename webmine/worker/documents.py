@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from webmine.content import is_readable, read_document
+from webmine.content.dates import read_date
 from webmine.content.sitemaps import Sitemap, read_sitemap
 from webmine.errors import UnreadableError
-from webmine.frontier.pace import http_date
 from webmine.frontier.revisit import SITEMAP_PRIORITY
 from webmine.packing import compress
 from webmine.records import Fingerprint, Page
@@ -93,7 +93,7 @@ def end_with_page(visit: Visit, answer: Answer, page: Page, fingerprint: Fingerp
     return visit.end(
         "fetched",
         status=status,
-        modified_at=http_date(answer.header("last-modified")),
+        modified_at=read_date(modified) if (modified := answer.header("last-modified")) else None,
         page=page,
         fingerprint=fingerprint,
         headers=[

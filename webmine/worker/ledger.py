@@ -7,14 +7,15 @@ from msgspec import structs
 
 from webmine.frontier.entries import Entry, History
 from webmine.frontier.revisit import Schedule
-from webmine.frontier.scope import Scope
 from webmine.frontier.traps import count_page
 from webmine.packing import pack
 from webmine.records import RESCHEDULED, Outcome
 from webmine.store.interface import Batch, Store
 from webmine.urls import host_of, key_of
+from webmine.worker.gates import Gates
 from webmine.worker.listings import claimed_entries
 from webmine.worker.seeding import follow_seed_redirects
+from webmine.worker.shared_scope import SharedScope
 from webmine.worker.visit import Lead, Visit
 
 BARREN_PRIORITY = 0.02
@@ -23,7 +24,8 @@ _SEEN_KEPT = 100_000
 
 class Ledger:
     def __init__(self, store: Store, schedule: Schedule) -> None:
-        self.scope = Scope({}, [])
+        self._shared_scope = SharedScope(store)
+        self.scope = self._shared_scope.scope
         self.schedule = schedule
         self.results: Counter[str] = Counter()  # of this run's visits
         self.revisits_left = 0  # of those that this run queued
@@ -31,6 +33,7 @@ class Ledger:
         self._visits: list[Visit] = []
         self._leads: list[Lead] = []
         self._offers: list[Entry] = []
+        self._gates = Gates()
         # The best depth and priority at which each URL was offered. It only spares the store repeats.
         self._seen: dict[str, tuple[int, float]] = {}
 
@@ -51,20 +54,23 @@ class Ledger:
         self._visits, self._leads, self._offers = [], [], []
         self._seen.clear()
 
-    def use_scope(self, scope: Scope) -> None:
-        self.scope = scope
-        self._seen.clear()
+    def read_scope(self) -> str:
+        """Bring `scope` up to date, and give its version."""
+        if self._shared_scope.catch_up():
+            self.scope = self._shared_scope.scope
+            self._seen.clear()
+        return self._shared_scope.version
 
     def drain(self, now: float) -> tuple[Batch, list[Visit]]:
         visits, leads, batch = self._visits, self._leads, Batch(offers=self._offers)
         self._visits, self._leads, self._offers = [], [], []
-        if moved := follow_seed_redirects(self._store, self.scope, visits):
-            self.use_scope(moved)
+        if follow_seed_redirects(self._store, self.scope, visits):
+            self.read_scope()
         prints = [
             visit.outcome.fingerprint for visit in visits if visit.outcome and visit.outcome.fingerprint
         ]
         holders = self._store.holders({it.exact for it in prints}) if prints else {}
-        outcomes = []
+        outcomes, turned_away = [], set[str]()
         for visit in visits:
             if visit.outcome:
                 barren = self._weigh(visit, visit.outcome, holders)
@@ -73,8 +79,12 @@ class Ledger:
                     claimed = claimed_entries(self._store, visit, now)
                     batch.entries += claimed
                     self.revisits_left += len(claimed)
+                elif visit.outcome.result == "redirected":
+                    turned_away |= self._gates.turned_away(visit, now)
                 outcomes += self._settle(visit, visit.outcome, batch, now)
         self._offer_all(leads, 0, batch, now)
+        if turned_away:
+            self._ask_again(turned_away, [], batch, now)
         self.results.update(outcome.result for outcome in outcomes)
         batch.journal = pack(outcomes) if outcomes else b""
         return batch, visits
@@ -103,8 +113,9 @@ class Ledger:
         for lead in leads:
             priority = min(lead.priority, ceiling)
             best = seen.get(lead.url)
+            # A redirect that may set a cookie is followed once in each run, and once back to where it began.
             if lead.via and (lead.url in lead.via or (lead.is_temporary and not best)):
-                batch.entries += self._passed_again(lead, now)
+                self._ask_again({key_of(lead.url)}, lead.via, batch, now)
             if best and best[0] <= lead.depth and best[1] >= priority:
                 continue
             depth = min(lead.depth, best[0]) if best else lead.depth
@@ -123,14 +134,16 @@ class Ledger:
         if len(seen) > _SEEN_KEPT:
             seen.clear()
 
-    def _passed_again(self, lead: Lead, now: float) -> list[Entry]:
-        """A redirect that may set a cookie is followed once in each run, and once back to where it began."""
-        known = self._store.entries([key_of(lead.url)]).values()
-        entries = [entry for entry in known if entry.state == "redirected"]
-        for entry in entries:
-            entry.via = lead.via or []
-            entry.enqueue(now)
-        return entries
+    def _ask_again(self, keys: set[str], via: list[str], batch: Batch, now: float) -> None:
+        """Queue those of these URLs that ended as redirects."""
+        latest = self._store.entries(keys) | {
+            entry.key: entry for entry in batch.entries if entry.key in keys
+        }
+        for entry in latest.values():
+            if entry.state == "redirected" and not entry.pending:
+                entry.via = via
+                entry.enqueue(now)
+                batch.entries.append(entry)
 
     def _settle(self, visit: Visit, outcome: Outcome, batch: Batch, now: float) -> list[Outcome]:
         entry = visit.entry

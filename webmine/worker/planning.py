@@ -12,7 +12,7 @@ from webmine.frontier.robots import RobotsRules
 from webmine.packing import pack
 from webmine.records import RESCHEDULED, Outcome
 from webmine.store.interface import Batch
-from webmine.worker.tours import begin_tour, read_tour, records_of, walk
+from webmine.worker.tours import Tour, begin_tour, read_tour, records_of, walk
 from webmine.worker.worker import Worker
 
 _TOLERANCE = 0.2  # of its wait: a due time that is nearer than this to the plan's stays
@@ -58,9 +58,8 @@ class Planner:
         ):
             yield from self._make_plan(now)
         self._has_planned = True
-        yield from walk(
-            self._worker, "rescheduling", read_tour(self._store, "rescheduling"), self._reschedule
-        )
+        tour = read_tour(self._store, "rescheduling")
+        yield from walk(self._store, self._worker.tenure, "rescheduling", tour, self._reschedule)
 
     def _make_plan(self, now: float) -> Iterator[None]:
         survey, old = Survey(), self.plan
@@ -75,7 +74,7 @@ class Planner:
         price = survey.price(self._worker.ledger.schedule, budget)
         plan = Plan(now, self._wishes, budget, price, survey.plan_seconds(budget), old.made_at)
         self._store.update_fact("plan", lambda _: json.encode(plan))
-        begin_tour(self._store, "rescheduling", now)
+        begin_tour(self._store, "rescheduling", Tour(now))
         self.follow()
 
     def _reschedule(self, entries: list[Entry]) -> None:
@@ -90,14 +89,12 @@ class Planner:
                 if (is_overruled or abs(due - entry.due) > _TOLERANCE * wait) and max(due, entry.due) > now:
                     entry.wait, entry.due = wait, due
                     moved.append(entry)
-        if moved:
-            notices = [
-                Outcome(it.key, it.url, "unchanged", it.settled_at, RESCHEDULED, next_fetch_at=it.due)
-                for it in moved
-                if it.state != "absent"
-            ]
-            journal = pack(notices) if notices else b""
-            self._store.commit(Batch(entries=moved, journal=journal, epochs=self._worker.tenure.epochs))
+        notices = [
+            Outcome(it.key, it.url, "unchanged", it.settled_at, RESCHEDULED, next_fetch_at=it.due)
+            for it in moved
+            if it.state != "absent"
+        ]
+        self._worker.rewrite(Batch(entries=moved, journal=pack(notices) if notices else b""))
 
     def _changed_rules(self, records: dict[str, HostRecord]) -> dict[str, RobotsRules]:
         """For the hosts whose robots.txt has changed since the previous plan."""

@@ -4,6 +4,7 @@ A worker queues only its own partitions' URLs, so in a fleet none is queued twic
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from webmine.frontier.budget import allowance, costs_a_request, spend
 from webmine.frontier.entries import Entry
@@ -15,7 +16,6 @@ from webmine.worker.tours import Tour, begin_tour, read_tour, records_of, walk
 from webmine.worker.worker import Worker
 
 _BATCH = 2000
-_BUSY_SHARE = 0.1  # of the time between polls goes to this work while there are pages to fetch
 _SWEEPER_SILENCE = 10.0  # seconds, after which nobody is taken to be at work on a sweep
 
 
@@ -45,7 +45,7 @@ class Revisits:
         self._steps = None
         if self._wants_sweep:
             self._note_sweeper()
-            begin_tour(self._store, "sweep", self._began_at, joins=self._is_under_way)
+            begin_tour(self._store, "sweep", Tour(self._began_at), joins=self._is_under_way)
             self._wants_sweep = False
 
     def _is_under_way(self, sweep: Tour) -> bool:
@@ -66,11 +66,7 @@ class Revisits:
         self._has_company &= len(self._store.workers()) > 1
 
     def _poll(self) -> None:
-        """Do a slice of the work: a long one would cost the lease, and look like slow hosts."""
         worker = self._worker
-        deadline = worker.clock() + worker.tenure.renewal_seconds * (
-            _BUSY_SHARE if worker.window.hosts else 1
-        )
         self.planner.follow()
         sweep = read_tour(self._store, "sweep")
         worker.robots_since = sweep.began_at
@@ -78,15 +74,14 @@ class Revisits:
         if self._is_sweeping:
             self._note_sweeper()
         self._steps = self._steps or self._round(sweep)
-        for _ in self._steps:
-            if worker.clock() >= deadline:
-                worker.keeps_running = True
-                return
-        self._steps = None
-        worker.keeps_running = self._watches or self._has_work_anywhere()
+        if worker.work_on(self._steps):
+            self._steps = None
+        worker.keeps_running = bool(self._steps) or self._watches or self._has_work_anywhere()
 
     def _round(self, sweep: Tour) -> Iterator[None]:
-        yield from walk(self._worker, "sweep", sweep, lambda entries: self._sweep(entries, sweep.began_at))
+        yield from walk(
+            self._store, self._worker.tenure, "sweep", sweep, partial(self._sweep, sweep.began_at)
+        )
         if self._keeps_schedule:
             yield from self.planner.steps(self._horizon)
             yield from self._queue_due(self._horizon)
@@ -101,7 +96,7 @@ class Revisits:
         self.is_over_budget = is_due and not self._allowance(self._horizon)
         return (is_due and not self.is_over_budget) or not self.planner.is_done
 
-    def _sweep(self, entries: list[Entry], since: float) -> None:
+    def _sweep(self, since: float, entries: list[Entry]) -> None:
         chosen = [it for it in entries if it.due is not None and it.settled_at < since]
         # A sitemap's claim has queued these already, but it could yet be doubted.
         claimed = [it for it in entries if it.lastmod == "claim"]
@@ -141,5 +136,4 @@ class Revisits:
             worker.ledger.revisits_left += not entry.pending
             entry.priority = revisit_priority(entry, records[entry.host], now)
             entry.enqueue(now)
-        self._store.commit(Batch(entries=entries, epochs=worker.tenure.epochs))
-        worker.window.notice(entries)
+        worker.rewrite(Batch(entries=entries))

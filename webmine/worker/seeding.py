@@ -1,7 +1,7 @@
 """Seeds: they enter the queue, and set the scope."""
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Container, Sequence
 
 from msgspec import structs
 
@@ -9,26 +9,48 @@ from webmine.frontier.entries import Entry
 from webmine.frontier.scope import Rule, Scope
 from webmine.store.interface import Batch, Store
 from webmine.urls import host_of, key_of
+from webmine.worker.shared_scope import add_to_scope, change_scope
 from webmine.worker.visit import Visit
 
 logger = logging.getLogger(__name__)
 
 _MENDABLE = ("trap", "private", "robots", "javascript", "type")
-
-
-def change_scope(store: Store, change: Callable[[Scope], Scope]) -> Scope:
-    return Scope.decode(store.update_fact("scope", lambda stored: change(Scope.decode(stored)).encode()))
+_BATCH = 2000
 
 
 def sow(
-    store: Store, seeds: Collection[str], rule: Rule, now: float, *, keeps_rules: bool = False
+    store: Store, seeds: Sequence[str], rule: Rule, now: float, meanwhile: Callable[[], None] = lambda: None
 ) -> list[Entry]:
-    """Queue the seeds. Gives those that were known, and are to be fetched again."""
-    earlier = Scope.decode(store.fact("scope")).seeds
-    change_scope(store, lambda scope: scope.with_seeds(seeds, rule, keeps_rules=keeps_rules))
-    offers = {
-        key_of(url): Entry(key_of(url), url, host_of(url), priority=1.0, found_by="seed") for url in seeds
-    }
+    """Queue the seeds, under this rule. Gives those that were known, and are to be fetched again."""
+    earlier: Collection[str] = ()
+
+    def with_seeds(scope: Scope) -> Scope:
+        nonlocal earlier
+        earlier = scope.seeds
+        return scope.with_seeds(seeds, rule)
+
+    change_scope(store, with_seeds)
+    again = []
+    for start in range(0, len(seeds), _BATCH):
+        meanwhile()
+        again += _queue(store, seeds[start : start + _BATCH], rule, earlier, now + 1e-6 * start)
+    mark_seeded(store)
+    return again
+
+
+def sow_pushed(store: Store, scope: Scope, seeds: Sequence[str], rule: Rule, now: float) -> None:
+    """As `sow`, but the rule is only for the seeds that have none yet."""
+    unruled = [seed for seed in seeds if not scope.names(host_of(seed)) or scope.refusal(seed, 0)]
+    add_to_scope(store, dict.fromkeys(unruled, rule))
+    _queue(store, seeds, rule, scope.seeds, now)
+    mark_seeded(store)
+
+
+def _queue(
+    store: Store, seeds: Sequence[str], rule: Rule, earlier: Container[str], now: float
+) -> list[Entry]:
+    entries = (Entry(key_of(url), url, host_of(url), priority=1.0, found_by="seed") for url in seeds)
+    offers = {entry.key: entry for entry in entries}
     again = [
         known for known in store.entries(offers).values() if _is_worth_another_visit(known, rule, earlier)
     ]
@@ -39,11 +61,10 @@ def sow(
     for place, entry in enumerate([*again, *offers.values()]):
         entry.enqueue(now + 1e-6 * place)
     store.commit(Batch(entries=again, offers=list(offers.values())))
-    mark_seeded(store)
     return again
 
 
-def _is_worth_another_visit(known: Entry, rule: Rule, earlier_seeds: Collection[str]) -> bool:
+def _is_worth_another_visit(known: Entry, rule: Rule, earlier_seeds: Container[str]) -> bool:
     came_to_nothing = known.state in ("failed", "gone") or known.cause in _MENDABLE
     # As a seed, a redirect moves the scope, and a page's links are a step nearer.
     is_promoted = known.found_by != "seed" and known.url not in earlier_seeds
@@ -54,15 +75,16 @@ def mark_seeded(store: Store) -> None:
     store.update_fact("seeded", lambda _: b"1")
 
 
-def follow_seed_redirects(store: Store, scope: Scope, visits: list[Visit]) -> Scope | None:
-    """The new scope, if a seed has led somewhere that the old one leaves out."""
-    moves = [
-        (lead.via[0], lead.url)
+def follow_seed_redirects(store: Store, scope: Scope, visits: list[Visit]) -> bool:
+    """Whether a seed has led somewhere that the scope left out."""
+    moves = {
+        lead.url: scope.rule_after_move(lead.via[0], lead.url)
         for visit in visits
         if visit.entry.found_by == "seed"
         for lead in visit.leads
         if lead.via and lead.via[0] in scope.seeds and not scope.covers_move(lead.via[0], lead.url)
-    ]
-    for seed, target in moves:
-        logger.info("The seed %s leads to %s, so the scope moves with it.", seed, target)
-    return change_scope(store, lambda stored: stored.with_redirects(moves)) if moves else None
+    }
+    for target, rule in moves.items():
+        logger.info("The seed %s leads to %s, so the scope moves with it.", rule.moved_from, target)
+    add_to_scope(store, moves)
+    return bool(moves)

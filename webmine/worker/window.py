@@ -58,6 +58,25 @@ class Window:
         batch.robots = self._robots
         self._changed, self._robots = set(), {}
 
+    def settle(self, batch: Batch, visits: list[Visit]) -> None:
+        """The batch that these visits made was just committed."""
+        for visit in visits:
+            visit.host.taken.discard(visit.entry.key)
+            visit.host.has_more |= visit.outcome is None
+            visit.host.awaits_commit = False
+            self.frontier.schedule(visit.host)
+        self.notice([*batch.entries, *batch.offers])
+
+    def end_own_rests(self) -> None:
+        """Someone who runs the command again may have mended the site: rests of our own choosing end."""
+        now, is_active = self._clock(), self._tenure.is_active
+        rested = [
+            it for it, _ in self._store.hosts() if it.rest_until > now and is_active(partition_of(it.host))
+        ]
+        for record in rested:
+            record.rest_until, record.strikes = 0.0, 0
+        self._store.commit(Batch(hosts=rested, epochs=self._tenure.epochs))
+
     def notice(self, entries: Iterable[Entry]) -> None:
         """These were just committed, and some are pending."""
         best: dict[str, float] = {}
@@ -127,12 +146,13 @@ class Window:
             if not host.is_idle or host in self._changed:
                 continue
             is_owned = self._tenure.is_active(host.partition)
+            is_done = not host.has_more or (crowded and host.has_had_urls)
             if is_parked or host.partition in self._tenure.surplus:
                 self._drop(host)
             elif host.queued or host.errands or host.awaits_robots:
                 continue
             # Another worker's host, visited for a redirected robots.txt, has its gap only in our memory.
-            elif (crowded or not host.has_more) if is_owned else host.record.wakes_at <= now:
+            elif is_done if is_owned else host.record.wakes_at <= now:
                 self._drop(host)
 
     def _strand(self, host: Host, now: float) -> None:

@@ -2,19 +2,19 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from webmine.frontier.pace import Contact, record_contact
-from webmine.frontier.partitions import partition_of
+from webmine.frontier.entries import Entry
+from webmine.frontier.pace import Contact
 from webmine.frontier.revisit import Schedule
-from webmine.frontier.scope import Scope
 from webmine.store.interface import Batch, StaleLeaseError, Store, StoreAwayError
 from webmine.worker.answers import Answer, Failure
 from webmine.worker.config import Config
 from webmine.worker.dispatch import Dispatcher
 from webmine.worker.leases import Tenure
 from webmine.worker.ledger import Ledger
-from webmine.worker.rejudging import rejudge, stamp_of
+from webmine.worker.rejudging import rejudged
+from webmine.worker.tours import Review
 from webmine.worker.visit import Visit
 from webmine.worker.window import Window
 
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 COMMIT_SECONDS = 0.25
 _EARLY_COMMIT_SHARE = 0.2  # of the time, at most, goes to commits that only feed a waiting host
+_BUSY_SHARE = 0.1  # of the time between polls goes to tours while there are pages to fetch
 
 
 class Worker:
@@ -36,14 +37,13 @@ class Worker:
         self.on_poll: list[Callable[[], object]] = []
         self.on_commit: list[Callable[[], None]] = []  # just before
         self.on_abandon: list[Callable[[], None]] = []
+        self.reviews = [Review(store, self.tenure, "judging", self.ledger.read_scope, self._rejudge)]
         self.keeps_running = False
         self.is_eager = False  # every page is committed before the next is chosen, for an exact order
         self.robots_since = 0.0
         self.is_finished = False
         self.pause = ""  # why nothing is handed out
         self._is_started = False
-        self._stored_scope: bytes | None = None
-        self._judged: bytes | None = None
         self._synced_at = self._early_sync_at = self._polled_at = 0.0
         self._open_window()
 
@@ -60,33 +60,16 @@ class Worker:
         return self._dispatcher.next_visit(now, self.robots_since)
 
     def may_fetch(self, visit: Visit) -> bool:
-        return self._is_current(visit) and not self.tenure.has_lapsed(self.clock())
+        return self._dispatcher.is_current(visit) and not self.tenure.has_lapsed(self.clock())
 
     def hang_up(self, visit: Visit, contact: Contact | None) -> None:
-        """The visit's connection is free. `contact` is None if the host never heard of it."""
-        if not (visit.is_connected and self._is_current(visit)):
-            return
-        visit.is_connected = False
-        if contact:
-            record_contact(visit.host.record, contact, self.config.pace, visit.host.crawl_delay)
-            self.window.touch(visit.host)
-        self.window.frontier.disconnect(visit.host)
+        self._dispatcher.hang_up(visit, contact)
 
     def finish_errand(self, visit: Visit, result: Answer | Failure) -> None:
-        if self._is_current(visit) and not visit.is_aborted:
-            self._dispatcher.errands.finish(visit.entry, result, self.clock())
+        self._dispatcher.finish_errand(visit, result, self.clock())
 
     def close(self, visit: Visit) -> None:
-        """The visit has produced all that it will."""
-        self.hang_up(visit, None)
-        if self._is_current(visit) and not visit.is_errand:
-            self._dispatcher.errands.watch(visit)
-            visit.host.awaits_commit |= bool(visit.leads) and visit.leads[0].is_temporary
-            self.ledger.close(visit)
-            self.window.touch(visit.host)
-
-    def _is_current(self, visit: Visit) -> bool:
-        return self.window.hosts.get(visit.host.name) is visit.host
+        self._dispatcher.close(visit)
 
     @property
     def sync_at(self) -> float:
@@ -134,61 +117,56 @@ class Worker:
                 prepare()
             batch.epochs = self.tenure.epochs
             self.store.commit(batch)
-        for visit in visits:
-            visit.host.taken.discard(visit.entry.key)
-            visit.host.has_more |= visit.outcome is None
-            visit.host.awaits_commit = False
-            self.window.frontier.schedule(visit.host)
-        self.window.notice([*batch.entries, *batch.offers])
+        self.window.settle(batch, visits)
+
+    def rewrite(self, batch: Batch) -> None:
+        """Commit a change to URLs of this worker's that no visit made."""
+        if batch.entries:
+            batch.epochs = self.tenure.epochs
+            self.store.commit(batch)
+            self.window.notice(batch.entries)
+
+    def work_on(self, steps: Iterator[None]) -> bool:
+        """Whether they ended in one slice of time. A long one would cost the lease, and slow the hosts."""
+        deadline = self.clock() + self.tenure.renewal_seconds * (_BUSY_SHARE if self.window.hosts else 1)
+        return all(self.clock() < deadline for _ in steps)
+
+    def keep_lease(self) -> None:
+        if not self.tenure.renew(self.clock(), self.pause):
+            raise StaleLeaseError("Another worker has taken over some of this one's hosts.")
 
     def _start(self, now: float) -> None:
         self.tenure.renew(now, "")
         for start in self.on_start:
             start()
-        self._judged = self.store.fact("judged")
-        self._read_scope()
-        self._rejudge()
-        # Someone who runs the command again may have mended the site: rests of our own choosing end here.
-        rested = [record for record, _ in self.store.hosts() if record.rest_until > now]
-        for record in rested:
-            record.rest_until, record.strikes = 0.0, 0
-        ours = [record for record in rested if self.tenure.is_active(partition_of(record.host))]
-        self.store.commit(Batch(hosts=ours, epochs=self.tenure.epochs))
+        for review in self.reviews:
+            review.require(now)
+        self.window.end_own_rests()
         self._is_started, self._polled_at = True, 0.0
 
     def _poll(self, now: float) -> None:
         self._polled_at = now
-        if not self.tenure.renew(now, self.pause):
-            raise StaleLeaseError("Another worker has taken over some of this one's hosts.")
+        self.keep_lease()
+        for review in self.reviews:
+            self.work_on(review.steps())
         for poll in self.on_poll:
             poll()
         self.window.poll()
-        self._read_scope()  # second, so that it covers any seed that another worker has just added
+        self.ledger.read_scope()  # second, so that it covers any seed that another worker has just added
         is_behind = self.store.backlog() >= self.config.backlog_bytes
         advice = " Run `webmine index --follow`." if self.store.is_shared else ""
         limit = f"{self.config.backlog_bytes / 2**20:g} MB"
         self._set_pause(f"The backlog for the indexer has reached {limit}.{advice}" if is_behind else "")
 
     def _look_for_the_end(self, now: float) -> None:
-        if self.store.is_finished(now + self.config.patience):
-            self._read_scope()
-            self.is_finished = not self._rejudge()
+        horizon = now + self.config.patience
+        if self.store.is_finished(horizon) and all(review.require(now) for review in self.reviews):
+            self.is_finished = self.store.is_finished(horizon)  # another worker's review may just have ended
         if not self.store.is_shared:
             self._polled_at = 0.0
 
-    def _read_scope(self) -> None:
-        if (stored := self.store.fact("scope")) != self._stored_scope:
-            self._stored_scope = stored
-            self.ledger.use_scope(Scope.decode(stored))
-
-    def _rejudge(self) -> bool:
-        """Whether URLs had been judged under an older scope."""
-        stamp = stamp_of(self.ledger.scope)
-        if stamp == self._judged or not self.ledger.scope.seeds:
-            return False
-        rejudge(self.store, self.ledger.scope, self.clock())
-        self._judged = stamp
-        return True
+    def _rejudge(self, entries: list[Entry]) -> None:
+        self.rewrite(rejudged(entries, self.ledger.scope, self.clock()))
 
     def _abandon(self) -> None:
         """Give up all that is not committed. It is still pending in the store, so it is fetched again."""

@@ -1,0 +1,41 @@
+import random
+
+import pytest
+
+from tests.sites import page
+from tests.worker.simulation import Simulation, answer_with
+
+PATHS = [f"/{number}" for number in range(30)]
+
+
+class Gated:
+    """Until the gate has been visited, pages redirect to it. It leads back to the latest of them."""
+
+    def __init__(self, way_out=None):
+        self.is_open, self._way_out = False, way_out
+
+    def __call__(self, path):
+        if path == "/gate":
+            self.is_open = True
+            return answer_with("", 302, location=self._way_out or self._latest)
+        if path in PATHS and (self._way_out or not self.is_open):
+            self._latest = path
+            return answer_with("", 302, location="/gate")
+        return page(path, *PATHS)
+
+
+@pytest.mark.parametrize("pace", ["owner", "polite"])
+@pytest.mark.parametrize("seed", range(5))
+def test_every_page_that_was_sent_to_a_cookie_gate_is_fetched_also_after_a_restart(tmp_path, pace, seed):
+    chance, site = random.Random(seed), Gated()
+    world = Simulation(tmp_path, {"a.example": site}, pace, lambda *_: chance.uniform(0.01, 0.2))
+    for seeds in (PATHS[:15], PATHS):
+        world.run([f"http://a.example{path}" for path in seeds], allow="gate")
+        site.is_open = False
+    assert {world.entry(f"http://a.example{path}").state for path in PATHS} == {"fetched"}
+
+
+def test_pages_that_all_lead_to_a_login_are_asked_for_once(tmp_path):
+    world = Simulation(tmp_path, {"a.example": Gated(way_out="/login")}, "owner")
+    world.run()
+    assert sorted(world.paths("a.example")) == sorted(["/", "/gate", "/login", *PATHS])
