@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from webmine.records import Result, Source
 
@@ -85,6 +85,10 @@ class HostRecord(Struct, omit_defaults=True):
     has_credentials: bool = False  # only that some were given
     barren_runs: dict[str, int] = {}  # by URL shape
     notes: dict[str, float] = {}  # for the revisit schedule
+
+    @classmethod
+    def decode(cls, host: str, stored: bytes | None) -> "HostRecord":
+        return msgpack.decode(stored, type=cls) if stored else cls(host)
 
     @property
     def wakes_at(self) -> float:

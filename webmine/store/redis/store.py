@@ -74,7 +74,7 @@ class RedisStore(Store):
     def host_states(self, hosts: Collection[str]) -> dict[str, tuple[HostRecord, RobotsRecord | None]]:
         rows = self._redis.run("host_states", *hosts) if hosts else []
         return {
-            host: (_host(host, record), robots and unpack(robots, RobotsRecord))
+            host: (HostRecord.decode(host, record), robots and unpack(robots, RobotsRecord))
             for host, (record, robots) in zip(hosts, rows, strict=True)
         }
 
@@ -124,7 +124,7 @@ class RedisStore(Store):
 
     def hosts(self) -> Iterator[tuple[HostRecord, int]]:
         for host, record, pending in chain.from_iterable(self._pages("scan_hosts")):
-            yield _host(host.decode(), record), pending
+            yield HostRecord.decode(host.decode(), record), pending
 
     def set_importance(self, importance: Iterable[tuple[str, float]]) -> None:
         pairs = ((id_of(key), float(value)) for key, value in importance)
@@ -153,10 +153,6 @@ class RedisStore(Store):
             cursor, rows = self._redis.run(script, cursor or 0, _CHUNK)
             if rows:
                 yield rows
-
-
-def _host(host: str, record: bytes | None) -> HostRecord:
-    return msgpack.decode(record, type=HostRecord) if record else HostRecord(host)
 
 
 def _seed_in(message: bytes) -> str | None:
