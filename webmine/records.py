@@ -4,15 +4,22 @@ These records are stored by field name, so a new field needs a default. `Anchor`
 """
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Final, Literal
 
 from msgspec import Struct
 
 Context = Literal["nav", "body", "footer"]
 Result = Literal["fetched", "unchanged", "redirected", "excluded", "failed", "gone"]
 Source = Literal["seed", "link", "redirect", "sitemap", "feed"]
+# Why a visit gave no page, as a word to group by.
+Cause = (
+    Literal["", "redirect", "sitemap", "rescheduled"]
+    | Literal["filter", "forgotten", "topic", "trap", "robots", "private"]  # it was not asked for
+    | Literal["noindex", "javascript", "type", "pipeline"]  # it is not kept
+    | Literal["missing", "http", "limit", "dns", "tls", "refused", "timeout", "network", "resting", "error"]
+)
 # The cause of an outcome that is no visit: only the time of the next one has moved.
-RESCHEDULED = "rescheduled"
+RESCHEDULED: Final = "rescheduled"
 
 
 class Anchor(Struct, array_like=True, gc=False):
@@ -59,7 +66,7 @@ class Outcome(Struct, omit_defaults=True):
     url: str
     result: Result
     at: float
-    cause: str = ""  # a word to group by: robots, noindex, filter, forgotten, trap, type, http, limit, tls...
+    cause: Cause = ""
     reason: str = ""  # a sentence for people
     status: int = 0
     depth: int = 0

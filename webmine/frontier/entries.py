@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, msgpack
 
-from webmine.records import Result, Source
+from webmine.records import Cause, Result, Source
 
 # A URL is `new` or `filtered` until its first outcome; `absent` is a guessed sitemap that was not there.
 State = Literal["new", "filtered", "absent"] | Result
@@ -50,7 +50,7 @@ class Entry(Struct, omit_defaults=True):
     importance: float = 1.0  # PageRank, written back by the indexer
     kind: Kind = "page"
     found_by: Source = "link"
-    cause: str = ""  # as in Outcome; for a pending URL, of its latest attempt
+    cause: Cause = ""  # as in Outcome; for a pending URL, of its latest attempt
     reason: str = ""
     attempts: int = 0
     barren: int = 0  # the weight of the pages in a row with nothing new on the way here; see traps.py

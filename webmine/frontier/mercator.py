@@ -14,6 +14,7 @@ from webmine.frontier.entries import Entry, HostRecord
 from webmine.frontier.pace import Pace
 from webmine.frontier.robots import RobotsRules
 from webmine.frontier.traps import RecentContent
+from webmine.records import Cause
 
 FRONT_QUEUES = 32
 _BIAS = 4.0  # each front queue is this many times as likely to be chosen as the one below
@@ -54,7 +55,7 @@ class Host:
         self.errands: deque[Entry] = deque()  # robots.txt and the like, which go before any page
         self.awaits_robots = False
         self.awaits_commit = False  # so that a redirect, which may lead to a cookie, is followed next
-        self.unreachable: tuple[str, str] | None = None  # the cause and the reason
+        self.unreachable: tuple[Cause, str] | None = None
         self.sound_url = ""  # a page that worked
         self.connections = 0
         self.is_in_heap = False

@@ -12,6 +12,7 @@ from xxhash import xxh3_64_intdigest
 from webmine.frontier.change_rate import DAY, change_rate, host_rate, learn_host_rate
 from webmine.frontier.entries import Entry, History, HostRecord
 from webmine.frontier.lastmod import is_announced, judge_lastmod
+from webmine.records import Cause
 
 # However large the budget, a visit must be worth this: an average page that changes weekly gets one a day.
 LEAST_PRICE = 1 / 8
@@ -103,7 +104,7 @@ def revisit_priority(entry: Entry, record: HostRecord, now: float) -> float:
     return max(0.05, min(0.55 + log2(gain + 1e-9) / 32, 0.85))  # one front queue for each doubling
 
 
-def _retry_wait(cause: str, misses: int) -> float:
+def _retry_wait(cause: Cause, misses: int) -> float:
     """What may have been a passing fault is tried again by the very next refresh."""
     step = max(misses - 1, 0) + 2 * (cause in _LASTING_FAILURES)
     return _RETRY_WAITS[step] if step < len(_RETRY_WAITS) else DAY * 2 ** min(step - len(_RETRY_WAITS), 20)

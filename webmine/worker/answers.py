@@ -9,6 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from webmine.frontier.entries import History
 from webmine.frontier.pace import LONGEST_REST
+from webmine.records import Cause
 from webmine.urls import key_of, resolve
 from webmine.worker.visit import Lead, Visit
 
@@ -44,7 +45,7 @@ class Answer:
 class Failure:
     """Why there was no answer."""
 
-    cause: str
+    cause: Cause
     reason: str
     attempts: int = 1  # how many are worth making
 

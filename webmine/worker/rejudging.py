@@ -3,7 +3,7 @@
 from webmine.frontier.entries import Entry
 from webmine.frontier.scope import Scope
 from webmine.packing import pack
-from webmine.records import Outcome, Result
+from webmine.records import Cause, Outcome, Result
 from webmine.store.interface import Batch, Store
 from webmine.worker.ledger import conclude
 
@@ -24,7 +24,7 @@ def rejudged(entries: list[Entry], scope: Scope, now: float) -> Batch:
     batch, outcomes = Batch(), []
     for entry in entries:
         refusal = scope.refusal(entry.url, entry.depth, filtered=entry.kind == "page")
-        cause = "forgotten" if refusal and scope.forgets(entry.url) else "filter"
+        cause: Cause = "forgotten" if refusal and scope.forgets(entry.url) else "filter"
         if refusal and entry.cause not in (cause, "forgotten"):
             outcome = _outcome(entry, "excluded", now, cause, refusal)
             if entry.history and entry.history.exact:
@@ -53,7 +53,7 @@ def _readmit(entry: Entry, now: float) -> list[Outcome]:
     return []
 
 
-def _outcome(entry: Entry, result: Result, now: float, cause: str = "", reason: str = "") -> Outcome:
+def _outcome(entry: Entry, result: Result, now: float, cause: Cause = "", reason: str = "") -> Outcome:
     next_fetch_at = now if result == "unchanged" else None
     return Outcome(
         entry.key, entry.url, result, now, cause, reason, 0, entry.depth, entry.found_by, next_fetch_at

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from webmine.frontier.entries import Entry, History, Kind
 from webmine.frontier.mercator import Host
-from webmine.records import Outcome, Result, Source
+from webmine.records import Cause, Outcome, Result, Source
 
 
 class Lead(Struct, gc=False):
@@ -38,14 +38,14 @@ class Visit:
     is_connected: bool = False  # it holds one of its host's connections
     is_aborted: bool = False
     lacks_credentials: bool = False  # which an earlier run gave its host
-    refusal: tuple[str, str] | None = None  # the cause and the reason, for a spider that expects to be told
+    refusal: tuple[Cause, str] | None = None  # for a spider that expects to be told
     outcome: Outcome | None = None
     attempts_allowed: int = 0  # set by a failure that may pass
     history: History | None = None  # what the URL's history becomes, if the page was seen
     leads: list[Lead] = field(default_factory=list)
     gist: NDArray[np.uint32] | None = None
 
-    def end(self, result: Result, cause: str = "", reason: str = "", **fields: Any) -> None:
+    def end(self, result: Result, cause: Cause = "", reason: str = "", **fields: Any) -> None:
         entry = self.entry
         self.attempts_allowed = 0
         self.outcome = Outcome(
@@ -60,11 +60,11 @@ class Visit:
             **fields,
         )
 
-    def stumble(self, cause: str, reason: str, attempts: int, status: int = 0) -> None:
+    def stumble(self, cause: Cause, reason: str, attempts: int, status: int = 0) -> None:
         """Fail, unless the URL has had fewer attempts than this."""
         self.end("failed", cause, reason, status=status)
         self.attempts_allowed = attempts
 
-    def repeat(self, cause: str, reason: str, status: int = 0) -> None:
+    def repeat(self, cause: Cause, reason: str, status: int = 0) -> None:
         """Queue the URL again, however many attempts it has had."""
         self.stumble(cause, reason, self.entry.attempts + 2, status)

@@ -156,12 +156,9 @@ class Window:
                 self._drop(host)
 
     def _strand(self, host: Host, now: float) -> None:
-        refusal = (
-            "resting",
-            f"{host.name} is resting for longer than WEBMINE_PATIENCE. {host.record.rest_reason}",
-        )
+        reason = f"{host.name} is resting for longer than WEBMINE_PATIENCE. {host.record.rest_reason}"
         self.stranded += [
-            Visit(entry, host, now, refusal=refusal) for entry in host.back if not entry.pending
+            Visit(entry, host, now, refusal=("resting", reason)) for entry in host.back if not entry.pending
         ]
         host.back = deque(entry for entry in host.back if entry.pending)
 
