@@ -16,6 +16,7 @@ from webmine.database import explained
 from webmine.errors import StorageError, WebmineError
 from webmine.folder import Folder
 from webmine.packing import unpack
+from webmine.pairing import check_pairing, pair, take_over
 from webmine.records import Outcome
 from webmine.search.indexing import update_index
 from webmine.store import open_store
@@ -28,7 +29,7 @@ _INDEX_SECONDS = 2.0
 _IDLE_SECONDS = 0.1
 _CATCH_UP_SHARE = 0.1  # of the time, at most, goes to catching up on anchors and PageRank mid-crawl
 _QUIET_SECONDS = 5.0
-_OVERDUE_SECONDS = 600.0
+_OVERDUE_SECONDS = 600.0  # a crawl that is never quiet needs PageRank too
 _LOCK_SECONDS = 5.0
 
 
@@ -44,6 +45,7 @@ class Indexer:
         entries = self._store.read_journal(self._corpus.fact(self._cursor_name), _JOURNAL_BYTES)
         count = 0
         if entries:
+            pair(self._store, self._corpus)
             with self._corpus.transaction():
                 for _, entry in entries:
                     outcomes = unpack(entry, list[Outcome])
@@ -55,12 +57,16 @@ class Indexer:
             self._trim()
         return count
 
+    def take_over(self) -> int:
+        return take_over(self._store, self._corpus)
+
     def _trim(self) -> None:
         if cursor := self._corpus.fact(self._cursor_name):
             self._store.trim_journal(cursor)
 
     def catch_up(self, *, rebuild: bool = False, progress: Callable[[int, int], None] | None = None) -> int:
         """Make everything that is in the journal searchable."""
+        check_pairing(self._store, self._corpus)
         self._trim()
         count = sum(iter(self.take_in, 0))
         self._complete(rebuild, progress)
@@ -78,6 +84,7 @@ class Indexer:
 
     def follow(self, stop: threading.Event) -> None:
         """Keep up with a crawl until told to stop, then catch up."""
+        check_pairing(self._store, self._corpus)
         self._trim()
         indexed_at = news_at = rested_at = time.monotonic()
         is_behind = True
@@ -87,9 +94,7 @@ class Indexer:
                 now = time.monotonic()
                 if has_news:
                     news_at, is_behind = now, True
-                is_overdue = (
-                    now > rested_at + _OVERDUE_SECONDS
-                )  # a crawl that is never quiet needs PageRank too
+                is_overdue = now > rested_at + _OVERDUE_SECONDS
                 if is_behind and ((now > news_at + _QUIET_SECONDS and now > rested_at) or is_overdue):
                     self._complete()
                     is_behind, indexed_at = False, time.monotonic()

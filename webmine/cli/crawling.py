@@ -45,13 +45,18 @@ def index(
         bool, typer.Option("--rebuild", help="Build the index afresh from the corpus.")
     ] = False,
     follow: Annotated[bool, typer.Option("--follow", help="Keep up with a fleet until stopped.")] = False,
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="Replace a lost corpus: queue every page to be fetched again.")
+    ] = False,
     directory: Dir = None,
     settings: Set = None,
 ) -> None:
     """Bring the corpus and the index up to date."""
-    from webmine.cli.indexing import catch_up, follow_until_stopped
+    from webmine.cli.indexing import adopt, catch_up, follow_until_stopped
 
     folder = crawled_folder(directory, settings)
+    if take_over:
+        adopt(folder)
     if rebuild or not follow:
         catch_up(folder, rebuild=rebuild)
     if follow:

@@ -15,6 +15,13 @@ def catch_up(folder: Folder, *, rebuild: bool) -> None:
     tell(f"The index is up to date. Visits taken in: {taken:,}.")
 
 
+def adopt(folder: Folder) -> None:
+    with open_indexer(folder) as indexer:
+        tell(
+            f"{indexer.take_over():,} URLs are queued again. `webmine crawl` or the fleet's workers fetch them."
+        )
+
+
 def follow_until_stopped(folder: Folder) -> None:
     stop = threading.Event()
 
