@@ -27,6 +27,7 @@ def _prepare(db: sqlite3.Connection, path: Path, schema: str, version: int) -> N
         db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {version}; COMMIT")
     elif found != version:
         raise StorageError(f"{path} has format {found}, and this webmine reads {version}. Upgrade webmine.")
+    db.execute("PRAGMA secure_delete = ON")  # a forgotten page must leave the file
     db.executescript("PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864")
 
 

@@ -6,6 +6,7 @@ import ssl
 from scrapy import exceptions
 from scrapy.http import Response
 
+from webmine.records import Cause
 from webmine.worker.answers import Answer, Failure
 
 _TLS_CONTEXT = re.compile(r" ssl:(<[^>]*>|\w+)")  # aiohttp shows it in every connection error
@@ -14,7 +15,7 @@ _TLS_CONTEXT = re.compile(r" ssl:(<[^>]*>|\w+)")  # aiohttp shows it in every co
 class RefusedError(exceptions.IgnoreRequest):
     """The request was not made, or not finished, for a reason of our own."""
 
-    def __init__(self, cause: str, reason: str) -> None:
+    def __init__(self, cause: Cause, reason: str) -> None:
         super().__init__(reason)
         self.cause = cause
 
@@ -34,6 +35,8 @@ def failure_of(error: BaseException, attempts: int) -> Failure:
         return Failure(error.cause, str(error))
     if isinstance(error, exceptions.CannotResolveHostError):
         return Failure("dns", detail, attempts)
+    if "WRONG_VERSION_NUMBER" in detail:
+        return Failure("tls", "The server does not speak TLS on this port. Try http:// instead.", attempts)
     if isinstance(origin, ssl.SSLError):
         return Failure("tls", f"The TLS connection or its certificate cannot be trusted: {detail}", attempts)
     if isinstance(error, exceptions.DownloadConnectionRefusedError):

@@ -34,6 +34,4 @@ def attach(corpus_db: sqlite3.Connection, folder: Folder) -> bool:
 
 def _connect(folder: Folder) -> sqlite3.Connection:
     schema = (files("webmine.mining") / "schema.sql").read_text()
-    db = database.connect(findings_file(folder), schema, FORMAT)
-    db.execute("PRAGMA secure_delete = ON")  # topics are named by crawled words, which may be forgotten
-    return db
+    return database.connect(findings_file(folder), schema, FORMAT)
