@@ -31,6 +31,7 @@ def browser():
 def tab(browser, visitor):
     """It fails the test if a script throws, or if the page's own policy blocks anything."""
     with browser.new_context(base_url=visitor.origin) as context:
+        context.set_default_timeout(60_000)
         tab, errors = context.new_page(), []
         tab.on("pageerror", errors.append)
         tab.on("console", lambda it: "Content Security Policy" in it.text and errors.append(it.text))

@@ -1,8 +1,9 @@
+import asyncio
 import os
 import time
-from concurrent.futures import BrokenExecutor
 
 import pytest
+from anyio import BrokenWorkerProcess
 
 from webmine.search import Searcher
 from webmine.web import search_pool
@@ -19,18 +20,24 @@ def wait_for(searcher, path):
 
 
 def test_a_process_that_dies_is_replaced(garden):
-    with SearchPool(garden.crawl.folder, 1) as pool:
-        with pytest.raises(BrokenExecutor):
-            pool.submit(die).result()
-        assert pool.submit(Searcher.search, "hemlock").result().total == 1
+    async def search_after_a_death():
+        pool = SearchPool(garden.crawl.folder, 1)
+        with pytest.raises(BrokenWorkerProcess):
+            await pool.run(die)
+        return await pool.run(Searcher.search, "hemlock")
+
+    assert asyncio.run(search_after_a_death()).total == 1
 
 
 def test_past_the_limit_a_search_is_refused_at_once(garden, monkeypatch, tmp_path):
-    monkeypatch.setattr(search_pool, "MOST_WAITING", 2)
-    with SearchPool(garden.crawl.folder, 1) as pool:
-        pool.submit(wait_for, tmp_path / "go")
-        waiting = pool.submit(Searcher.search, "hemlock")
+    async def search_while_busy():
+        pool = SearchPool(garden.crawl.folder, 1)
+        admitted = asyncio.gather(pool.run(wait_for, tmp_path / "go"), pool.run(Searcher.search, "hemlock"))
+        await asyncio.sleep(0)  # both take their places
         with pytest.raises(BusyError):
-            pool.submit(Searcher.search, "hemlock")
+            await pool.run(Searcher.search, "hemlock")
         (tmp_path / "go").touch()
-        assert waiting.result().total == pool.submit(Searcher.search, "hemlock").result().total == 1
+        return (await admitted)[1], await pool.run(Searcher.search, "hemlock")
+
+    monkeypatch.setattr(search_pool, "MOST_WAITING", 2)
+    assert [results.total for results in asyncio.run(search_while_busy())] == [1, 1]

@@ -55,8 +55,8 @@ class Visitor:
 
 @contextmanager
 def serving(folder, **audience):
-    with listen("127.0.0.1", 0) as listener, SearchPool(folder, 1) as searches:
-        server = server_for(application(folder, Audience.of("127.0.0.1", **audience), searches))
+    with listen("127.0.0.1", 0) as listener:
+        server = server_for(application(folder, Audience.of("127.0.0.1", **audience), SearchPool(folder, 1)))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

@@ -2,9 +2,9 @@
 
 import logging
 import sqlite3
-from concurrent.futures import BrokenExecutor
 from http import HTTPStatus
 
+from anyio import BrokenWorkerProcess
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
@@ -24,6 +24,8 @@ from webmine.web.search_pool import BusyError, SearchPool
 
 logger = logging.getLogger(__name__)
 
+_EXPLAINED = (HTTPException, RequestValidationError, WebmineError, sqlite3.DatabaseError, BrokenWorkerProcess)
+
 
 def application(folder: Folder, audience: Audience, searches: SearchPool) -> ASGIApp:
     """Every route is a GET, and none can change or start a crawl."""
@@ -36,7 +38,7 @@ def application(folder: Folder, audience: Audience, searches: SearchPool) -> ASG
         app.include_router(inspecting.router)
     app.add_route("/static/{name}", _static)
     app.add_route("/robots.txt", lambda _: PlainTextResponse("User-agent: *\nDisallow: /\n"))
-    for kind in (HTTPException, RequestValidationError, WebmineError, sqlite3.DatabaseError, BrokenExecutor):
+    for kind in _EXPLAINED:
         app.add_exception_handler(kind, _explain)
     app.state.folder, app.state.audience, app.state.searches = folder, audience, searches
     app.state.clicks, app.state.reports = ClickLog(folder), LatestReport(folder)
@@ -73,6 +75,6 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
             return 400, " ".join(f"Parameter {it['loc'][-1]}: {it['msg']}." for it in error.errors())
         case sqlite3.DatabaseError():
             return 503, f"Cannot read the crawl's folder: {error}. {advice(error)}"
-        case BrokenExecutor():
+        case BrokenWorkerProcess():
             return 503, "A search process ended unexpectedly, and will be replaced. Try again."
     return 503 if isinstance(error, StorageError | BusyError) else 400, str(error)

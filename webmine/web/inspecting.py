@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
+from anyio import from_thread
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
@@ -46,7 +47,7 @@ def page_view(request: Request, url: Url, links: PageNumber = 1, change: int = 0
         page = corpus.find(verdict.url)
         view = page and read_page_view(corpus, page, links, change)
     related = (
-        request.app.state.searches.submit(Searcher.related, page["id"], _RELATED_SHOWN).result()
+        from_thread.run(request.app.state.searches.run, Searcher.related, page["id"], _RELATED_SHOWN)
         if page and page["searchable"]
         else []
     )

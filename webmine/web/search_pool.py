@@ -1,13 +1,17 @@
-"""Searches run in processes of their own, so they use every core and never wait for a report."""
+"""Searches run in processes of their own, so they use every core and never wait for a report.
 
-import multiprocessing
-import os
+AnyIO keeps the processes: it gives a search to the one that worked last, whose caches are the warmest,
+replaces one that has died, and ends them all with the event loop.
+"""
+
+import asyncio
+import gc
 import signal
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from anyio import CapacityLimiter, to_process
+from msgspec import json
 
 from webmine.errors import WebmineError
 from webmine.folder import Folder
@@ -19,7 +23,7 @@ T = TypeVar("T")
 MOST_WAITING = 500
 _WARMING_QUERY = "the serach"  # reaches postings, snippets and spelling
 
-_searcher: Searcher  # in each of the pool's processes
+_searcher: Searcher | None = None  # in each of the pool's processes
 
 
 class BusyError(WebmineError):
@@ -29,51 +33,33 @@ class BusyError(WebmineError):
 class SearchPool:
     def __init__(self, folder: Folder, processes: int) -> None:
         self._folder, self._processes = folder, processes
-        self._executor = self._new_executor()
-        self._replacing = threading.Lock()
-        self._places = threading.Semaphore(MOST_WAITING)
+        self._limiter = CapacityLimiter(processes)
+        self._waiting = 0
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._executor.shutdown(cancel_futures=True)
-
-    def warm_up(self) -> None:
+    async def warm_up(self) -> None:
         """Start the processes and open the index now. If that fails, the first search will say why."""
-        wait([self.submit(Searcher.search, _WARMING_QUERY) for _ in range(4 * self._processes)])
+        searches = (self.run(Searcher.search, _WARMING_QUERY) for _ in range(self._processes))
+        await asyncio.gather(*searches, return_exceptions=True)
 
-    def submit(
-        self, method: Callable[Concatenate[Searcher, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> Future[T]:
-        if not self._places.acquire(blocking=False):
+    async def run(self, job: Callable[Concatenate[Searcher, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        if self._waiting >= MOST_WAITING:
             raise BusyError(f"{MOST_WAITING} searches are already waiting. Try again in a moment.")
-        with self._replacing:
-            try:
-                future = self._executor.submit(_call, method, args, kwargs)
-            except BrokenProcessPool:  # one was killed, and the searches of that moment have failed
-                self._executor = self._new_executor()
-                future = self._executor.submit(_call, method, args, kwargs)
-        future.add_done_callback(lambda _: self._places.release())
-        return future
-
-    def _new_executor(self) -> ProcessPoolExecutor:
-        spawn = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(self._processes, spawn, _start, (self._folder,))
+        self._waiting += 1
+        try:
+            return await to_process.run_sync(_call, self._folder, job, args, kwargs, limiter=self._limiter)
+        finally:
+            self._waiting -= 1
 
 
-def _start(folder: Folder) -> None:
+def search_as_json(searcher: Searcher, query: str, **options: Any) -> bytes:
+    """A job whose result crosses between the processes as it will be sent."""
+    return json.encode(searcher.search(query, **options).to_json())
+
+
+def _call(folder: Folder, job: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
     global _searcher
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends the pool
-    threading.Thread(target=_die_with_the_server, daemon=True).start()
-    _searcher = Searcher(folder)
-
-
-def _die_with_the_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(0)
-
-
-def _call(method: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
-    return method(_searcher, *args, **kwargs)
+    if _searcher is None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends the pool
+        gc.freeze()  # or each full collection walks all the imported modules
+        _searcher = Searcher(folder)
+    return job(_searcher, *args, **kwargs)

@@ -1,12 +1,13 @@
 """The routes that every audience gets: the search page, its API, and the way out to a result."""
 
 import json
-from asyncio import wrap_future
 from collections import defaultdict
+from functools import partial
 from typing import Annotated, Any
 
+from anyio import from_thread
 from fastapi import APIRouter, HTTPException, Query, Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 
 from webmine.corpus import Corpus
 from webmine.search import Hit, Searcher, directory
@@ -16,6 +17,7 @@ from webmine.web.answers import page_answer
 from webmine.web.clicks import visitor_token
 from webmine.web.reading import JSON_LIST, Excerpt, Paging, read_only
 from webmine.web.search_form import PERIODS, SearchForm
+from webmine.web.search_pool import search_as_json
 
 router = APIRouter()
 
@@ -35,12 +37,12 @@ async def api_search(
     fold: Annotated[bool, Query(description="Show near copies as one result.")] = True,
     facets: Annotated[bool, Query(description="Count the matches by site and by type.")] = False,
     explain: Annotated[bool, Query(description="Give the parts of each score.")] = False,
-) -> JSONResponse:
+) -> Response:
     """The best pages for a query, as `webmine search --json` gives them."""
-    search = request.app.state.searches.submit(
-        Searcher.search, q, limit=limit, offset=offset, fold=fold, facets=facets, explain=explain
+    found = await request.app.state.searches.run(
+        search_as_json, q, limit=limit, offset=offset, fold=fold, facets=facets, explain=explain
     )
-    return JSONResponse((await wrap_future(search)).to_json())
+    return Response(found, media_type="application/json")
 
 
 @router.get("/api/complete")
@@ -48,7 +50,7 @@ async def api_complete(
     request: Request, q: str, limit: Annotated[int, Query(ge=0, le=50)] = 8
 ) -> dict[str, Any]:
     """Whole queries that finish the last word of this one."""
-    completions = await wrap_future(request.app.state.searches.submit(Searcher.complete, q, limit))
+    completions = await request.app.state.searches.run(Searcher.complete, q, limit)
     return {"query": q, "completions": completions}
 
 
@@ -63,9 +65,8 @@ def search_page(request: Request, form: Annotated[SearchForm, Query()]) -> Respo
             ).fetchone()
         return page_answer(request, "search/welcome.html", form=form, pages=pages * is_built, sites=sites)
     offset = (form.page - 1) * HITS_SHOWN
-    results = searches.submit(
-        Searcher.search, form.query, limit=HITS_SHOWN, offset=offset, fold=not form.copies, facets=True
-    ).result()
+    options = {"limit": HITS_SHOWN, "offset": offset, "fold": not form.copies, "facets": True}
+    results = from_thread.run(partial(searches.run, Searcher.search, form.query, **options))
     paging = Paging(form.page, HITS_SHOWN, results.total)
     if paging.number > paging.last:
         return RedirectResponse(form.link(page=paging.last))

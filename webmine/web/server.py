@@ -1,11 +1,13 @@
 """Listening, and running the application until it is stopped."""
 
+import gc
 import signal
 import socket
 import sys
 from collections.abc import Callable
 
 import uvicorn
+import uvloop
 from starlette.types import ASGIApp
 
 from webmine.errors import WebmineError
@@ -19,13 +21,18 @@ from webmine.web.search_pool import SearchPool
 def serve(
     folder: Folder, audience: Audience, listener: socket.socket, processes: int, on_ready: Callable[[], None]
 ) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn passes it on, and the pool must be closed
-    with listener, SearchPool(folder, processes) as searches:
-        server = server_for(application(folder, audience, searches))
-        searches.warm_up()
+    async def run() -> None:
+        await searches.warm_up()
         compile_templates()
+        gc.freeze()  # or each full collection walks all the imported modules
         on_ready()
-        server.run([listener])
+        await server.serve([listener])
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn passes it on, and the pool must be closed
+    searches = SearchPool(folder, processes)
+    server = server_for(application(folder, audience, searches))
+    with listener:
+        uvloop.run(run())
 
 
 def listen(address: str, port: int) -> socket.socket:
