@@ -44,6 +44,12 @@ def test_a_word_may_be_left_out_without_quoting_the_query(run):
     assert json.loads(run("search", "heron", "-grey", "--json").stdout)["total"] == 1
 
 
+@pytest.mark.parametrize("flags", [[], ["--no-fold", "--facets", "--explain", "--json"]])
+def test_a_search_is_the_same_whether_or_not_an_option_needs_checking(run, flags):
+    assert run("search", "heron", *flags).stdout == run("search", "heron", *flags, "--limit", 10).stdout != ""
+    assert run("search", "heron", "--limit", -1).exit_code == 2
+
+
 def test_a_file_of_queries_gives_one_answer_a_line(run, tmp_path):
     (tmp_path / "queries").write_bytes("\ufeffheron\r\n\r\nmarsh\r\n".encode())
     answers = map(json.loads, run("search", "--queries", tmp_path / "queries", "--json").stdout.splitlines())

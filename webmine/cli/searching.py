@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import re
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -21,16 +22,28 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _MINUS_WORD = re.compile(r"-(?!s$|s[A-Z_]+=)[^-]|--[^=\s]*\s")
+_NEEDING_NO_CHECK: dict[str, Callable[[Any], Any]] = {
+    "words": list,
+    "directory": Path,
+    "queries": Path,
+    **dict.fromkeys(("fold", "facets", "explain", "as_json"), bool),
+}
 
 
-class _TakesMinusWords(TyperCommand):
-    """In `search heron -grey`, the last word is no option. A space before it tells the parser so."""
-
+class _SearchCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, [f" {arg}" if _MINUS_WORD.match(arg) else arg for arg in args])
+        _travel_light()
+        # In `search heron -grey`, the last word is no option. A space before it tells the parser so.
+        args = [f" {arg}" if _MINUS_WORD.match(arg) else arg for arg in args]
+        # Typer imports Pydantic to check values, which takes a quarter of a whole search command's time.
+        given, extra, _ = self.make_parser(ctx).parse_args(list(args))
+        if extra or not given.keys() <= _NEEDING_NO_CHECK.keys():
+            return super().parse_args(ctx, args)
+        ctx.params = {name: _NEEDING_NO_CHECK[name](it) for name, it in given.items() if it not in (None, ())}
+        return []
 
 
-@app.command(cls=_TakesMinusWords)
+@app.command(cls=_SearchCommand)
 def search(
     words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="What to look for.")] = None,
     limit: Annotated[int, typer.Option(min=0, help="How many results to show.")] = 10,
@@ -52,7 +65,6 @@ def search(
     """
     if (words is None) == (queries is None):
         raise WebmineError('Give either a query, as in `webmine search "some words"`, or --queries FILE.')
-    _travel_light()
     from webmine.search import Searcher
     from webmine.search.query_files import read_queries
 
