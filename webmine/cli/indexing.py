@@ -17,9 +17,7 @@ def catch_up(folder: Folder, *, rebuild: bool) -> None:
 
 def adopt(folder: Folder) -> None:
     with open_indexer(folder) as indexer:
-        tell(
-            f"{indexer.take_over():,} URLs are queued again. `webmine crawl` or the fleet's workers fetch them."
-        )
+        tell(f"{indexer.take_over():,} URLs are queued again, for `webmine crawl` or the fleet to fetch.")
 
 
 def follow_until_stopped(folder: Folder) -> None:
