@@ -6,10 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from demo.servers import RedisServer
 from tests.crawls import Crawl
 from tests.mining.logs import hit, written
-from tests.needs import program
+from tests.redis_server import redis_server  # noqa: F401
 from tests.sites import page
 from webmine.mining.topics import saved_topics
 from webmine.web.clicks import ClickLog
@@ -63,12 +62,10 @@ def test_a_dry_run_lists_the_pages_and_keeps_them(site, crawl):
     assert crawl.search("zanzibar").total == 2
 
 
-def test_a_fleets_pages_are_not_forgotten_without_its_redis(site, crawl, tmp_path):
-    program("redis-server")
-    with RedisServer(tmp_path / "redis") as redis:
-        fleet = Crawl(crawl.path, REDIS_URL=redis.url)
-        fleet(site).webmine("index")
-        assert "WEBMINE_REDIS_URL" in crawl.webmine("forget", "/hr/", code=1).stderr
-        assert "WEBMINE_REDIS_URL" in crawl.webmine("status").stderr
-        assert "removed: 2" in fleet.webmine("forget", "/hr/").stderr
+def test_a_fleets_pages_are_not_forgotten_without_its_redis(site, crawl, redis_server):  # noqa: F811
+    fleet = Crawl(crawl.path, REDIS_URL=redis_server.url)
+    fleet(site).webmine("index")
+    assert "WEBMINE_REDIS_URL" in crawl.webmine("forget", "/hr/", code=1).stderr
+    assert "WEBMINE_REDIS_URL" in crawl.webmine("status").stderr
+    assert "removed: 2" in fleet.webmine("forget", "/hr/").stderr
     assert crawl.search("zanzibar").total == 0

@@ -23,10 +23,40 @@ def test_ctrl_c_while_a_library_is_imported_ends_quietly(tmp_path, library):
     assert (done.returncode, done.stderr) == (128 + signal.SIGINT, "")
 
 
+DROPPED = """
+import signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+from webmine.cli import app, main
+
+class Finalised:
+    def __del__(self):
+        raise KeyboardInterrupt
+
+@app.command()
+def work():
+    Finalised()
+    time.sleep(60)
+
+main()
+"""
+
+
+def test_ctrl_c_during_a_finaliser_still_ends_the_command():
+    done = subprocess.run([sys.executable, "-c", DROPPED, "work"], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGINT, "")
+
+
 def test_help_and_the_version_answer_to_their_usual_flags(webmine):
     assert "--max-pages" in webmine("crawl", "-h")
     version = subprocess.run([sys.executable, "-m", "webmine", "--version"], cwd=ROOT, capture_output=True)
     assert version.stdout.startswith(b"webmine 0.")
+
+
+@pytest.mark.parametrize("command", [[], ["crawl"]])
+def test_help_imports_no_slow_library(command):
+    command = [sys.executable, "-X", "importtime", "-m", "webmine", *command, "--help"]
+    imported = set(subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr.split())
+    assert "typer" in imported and not imported & {"pydantic", "numpy", "scrapy", "polars", "rich"}
 
 
 def test_a_mistyped_option_points_to_its_commands_help(webmine):

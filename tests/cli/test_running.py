@@ -3,8 +3,7 @@
 import subprocess
 import sys
 
-from demo.servers import RedisServer
-from tests.needs import program
+from tests.redis_server import redis_server  # noqa: F401
 from tests.sites import page
 
 
@@ -18,21 +17,19 @@ def test_each_step_of_a_crawl_names_the_next(web, crawl):
     assert "with --all it visits them now" in crawl.webmine("refresh").stderr
 
 
-def test_a_worker_without_seeds_says_what_it_waits_for(tmp_path):
-    program("redis-server")
-    with RedisServer(tmp_path / "redis") as redis:
-        command = [
-            sys.executable,
-            "-m",
-            "webmine",
-            "crawl",
-            "--dir",
-            tmp_path,
-            "-s",
-            f"REDIS_URL={redis.url}",
-        ]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as worker:
-            try:
-                assert "Waiting for seeds" in worker.stderr.readline()
-            finally:
-                worker.kill()
+def test_a_worker_without_seeds_says_what_it_waits_for(tmp_path, redis_server):  # noqa: F811
+    command = [
+        sys.executable,
+        "-m",
+        "webmine",
+        "crawl",
+        "--dir",
+        tmp_path,
+        "-s",
+        f"REDIS_URL={redis_server.url}",
+    ]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as worker:
+        try:
+            assert "Waiting for seeds" in worker.stderr.readline()
+        finally:
+            worker.kill()

@@ -47,6 +47,9 @@ class Commands:
         self._monkeypatch.setattr(
             sys, "argv", ["webmine", *map(str, arguments), "--dir", str(self.folder.path)]
         )
+        self._monkeypatch.setattr(
+            sys, "unraisablehook", sys.unraisablehook
+        )  # to have pytest's back afterwards
         with pytest.raises(SystemExit) as end:
             main()
         out, err = self._capture.readouterr()

@@ -4,8 +4,10 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sqlite3
 import sys
+import threading
 from importlib import import_module
 from typing import Annotated
 
@@ -22,7 +24,8 @@ app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    # Typer would import Pydantic to check a flag that has no default, which doubles the time to start.
+    context_settings={"help_option_names": ["-h", "--help"], "default_map": {"help": False}},
 )
 for _module in _MODULES.split():
     app.add_typer(import_module(f"webmine.cli.{_module}").app)
@@ -50,6 +53,7 @@ def _webmine(
 
 def main() -> None:
     _travel_light()
+    sys.unraisablehook = _repeat_ctrl_c
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as results hold any script
     try:
@@ -64,6 +68,14 @@ def main() -> None:
         sys.exit(_fail(f"Cannot read the crawl's folder: {error}. {advice(error)}"))
     except (KeyboardInterrupt, typer.Abort):
         sys.exit(130)
+
+
+def _repeat_ctrl_c(dropped: "sys.UnraisableHookArgs") -> None:
+    """Python drops an exception that comes during a finaliser, and every import runs one."""
+    if dropped.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+    else:
+        sys.__unraisablehook__(dropped)
 
 
 def _travel_light() -> None:
