@@ -103,6 +103,13 @@ def test_pages_are_indexed_in_bounded_batches_with_progress(site, monkeypatch):
     assert steps == [(2, 6), (4, 6), (6, 6)]
 
 
+def test_a_merge_is_limited_by_its_distinct_terms_as_well_as_by_its_words(site, monkeypatch):
+    monkeypatch.setattr(merging, "_FULL", 4000)
+    for number in range(merging.FAN_IN):
+        site.put({f"/{number}": filler(number, 600)}, final=False)
+    assert len(files(site, "MAIN_*.trm")) == merging.FAN_IN
+
+
 def test_nothing_is_written_when_nothing_changed(site):
     site.put({"/a": link("/b", "heron"), "/b": "marsh"})
     before = files(site), site.corpus.db.total_changes
@@ -218,7 +225,7 @@ def test_threads_see_a_whole_index_while_it_is_updated_and_rebuilt(site):
         return {f"/{page}": f"heron v{number} {filler(page)}" for page in range(5)}
 
     def watch():
-        totals = set()
+        totals = {site.search("heron").total}
         while not done:
             totals.add(site.search("heron").total)
         return totals

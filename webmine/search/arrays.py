@@ -1,5 +1,6 @@
 """Ragged arrays: many runs of values held end to end in one array, beside the runs' sizes."""
 
+from itertools import count
 from mmap import mmap
 
 import numpy as np
@@ -42,6 +43,14 @@ def runs(*keys: ndarray) -> tuple[ndarray, ndarray]:
         is_first[1:] |= key[1:] != key[:-1]
     firsts = np.flatnonzero(is_first)
     return firsts, np.diff(firsts, append=len(is_first))
+
+
+def ranked(terms: list[str]) -> tuple[list[str], ndarray]:
+    """The distinct terms in order, and where each of the given ones stands among them."""
+    rank_of = dict.fromkeys(terms, 0)
+    vocabulary = sorted(rank_of)
+    rank_of.update(zip(vocabulary, count()))
+    return vocabulary, np.fromiter(map(rank_of.__getitem__, terms), np.int64, len(terms))
 
 
 def weave(*strands: tuple[ndarray, ndarray | int]) -> ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import ndarray
 
 from webmine.search.analysis import LONGEST_WORD, Terms, spaced, terms
-from webmine.search.arrays import ranges, runs, starts
+from webmine.search.arrays import ranges, ranked, runs, starts
 from webmine.search.segments.blocks import Postings
 
 _BREAK = b"\xff"  # in no UTF-8 text
@@ -57,7 +57,7 @@ class _Chunks:
         analysed = list(chain.from_iterable(terms_of))
         self._offsets = np.zeros(len(plain) + len(analysed), np.int64)
         self._offsets[len(plain) :] = [offset for _, offset in analysed]
-        self._vocabulary, self._ranks = _rank(found + [term for term, _ in analysed])
+        self._vocabulary, self._ranks = ranked(found + [term for term, _ in analysed])
 
     def invert(self, documents: list[ndarray]) -> tuple[Postings, ndarray]:
         stream = np.concatenate(documents, dtype=np.intp)
@@ -74,7 +74,7 @@ def invert_values(documents: list[list[str]]) -> Postings:
     """The postings of a field whose terms are whole values."""
     kept = [[value for value in values if 0 < len(value) <= _LONGEST_VALUE] for values in documents]
     sizes = np.array([len(values) for values in kept])
-    vocabulary, ranks = _rank(list(chain.from_iterable(kept)))
+    vocabulary, ranks = ranked(list(chain.from_iterable(kept)))
     docs = np.repeat(np.arange(len(kept)), sizes)
     return _postings(vocabulary, ranks, docs, ranges(np.zeros_like(sizes), sizes))
 
@@ -84,12 +84,6 @@ def _analyse(chunk: bytes) -> tuple[Terms, int]:
         return (), _BREAK_WIDTH
     # A long chunk will not come again: keep it out of the cache.
     return (terms if len(chunk) <= LONGEST_WORD else terms.__wrapped__)(chunk.decode())
-
-
-def _rank(found: list[str]) -> tuple[list[str], ndarray]:
-    vocabulary = sorted(set(found))
-    rank_of = dict(zip(vocabulary, count()))
-    return vocabulary, np.fromiter(map(rank_of.__getitem__, found), np.int64, len(found))
 
 
 def _postings(vocabulary: list[str], ranks: ndarray, docs: ndarray, positions: ndarray) -> Postings:

@@ -12,47 +12,62 @@ from jellyfish import soundex
 from numpy import ndarray
 
 from webmine.search.analysis import PART, stems
-from webmine.search.arrays import starts
+from webmine.search.arrays import runs, starts
 from webmine.search.segments.blocks import Postings
 
 WIDTH = 40  # bytes; a longer word is found only as it is typed
 _WORD = np.dtype([("word", f"S{WIDTH}"), ("pages", "<u4"), ("letters", "<u4"), ("sound", "S4")], align=True)
 _FORM = np.dtype([("stem", "<u4"), ("word", "<u4")])
+_ENTRY = np.dtype([("word", _WORD["word"]), ("pages", "<u4"), ("stem", "<u4")])
+_ROWS_AT_ONCE = 50_000
 _LETTER_BITS = np.array([0] + [1 << byte % 32 for byte in range(1, 256)], np.uint32)
 
 
 class LexiconWriter:
+    """It keeps arrays, not strings: a merge may bring millions of words."""
+
     def __init__(self, languages: ndarray) -> None:
         self._languages = languages
-        self._pages: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._entries: defaultdict[str, list[ndarray]] = defaultdict(list)
 
     def add(self, postings: Postings) -> None:
+        spellings = list(map(str.encode, postings.terms))
+        fits = np.fromiter(map(len, spellings), int, len(spellings)) <= WIDTH
+        words = np.array(spellings, _WORD["word"])
         for language in set(self._languages.tolist()):
-            sizes = np.add.reduceat(
-                (self._languages == language)[postings.docs], starts(postings.sizes), dtype=int
-            )
-            pages = self._pages[language.decode()]
-            for number, size in zip(np.flatnonzero(sizes).tolist(), sizes[sizes > 0].tolist(), strict=True):
-                pages.setdefault(postings.terms[number], size)
+            is_in_language = (self._languages == language)[postings.docs]
+            pages = np.add.reduceat(is_in_language, starts(postings.sizes), dtype=int) * fits
+            entries = np.empty(np.count_nonzero(pages), _ENTRY)
+            entries["word"], entries["pages"] = words[pages > 0], pages[pages > 0]
+            self._entries[language.decode()].append(entries)
 
     def arrays(self) -> tuple[ndarray, ndarray]:
         """The sorted words, and the numbers of the words sorted by the hashes of their stems."""
-        spellings: list[bytes] = []
-        counts: list[int] = []
-        hashes: list[int] = []
-        for language, pages in self._pages.items():
-            terms = [term for term in pages if len(term.encode()) <= WIDTH]
-            spellings += map(str.encode, terms)
-            counts += map(pages.__getitem__, terms)
-            hashes += map(crc32, map(str.encode, stems([term.rstrip(PART) for term in terms], language)))
-        distinct, numbers = np.unique(np.array(spellings, _WORD["word"]), return_inverse=True)
-        words = np.zeros(len(distinct), _WORD)
-        words["word"], words["pages"] = distinct, np.bincount(numbers, counts, len(distinct))
-        words["letters"] = letters_of(distinct)
-        words["sound"] = [sound_of(word) for word in distinct.tolist()]
-        forms = np.empty(len(hashes), _FORM)
-        forms["stem"], forms["word"] = hashes, numbers
+        entries = np.concatenate([np.empty(0, _ENTRY), *map(self._stemmed, list(self._entries))])
+        entries = entries[entries["word"].argsort(kind="stable")]
+        firsts, sizes = runs(entries["word"])
+        words = np.zeros(len(firsts), _WORD)
+        words["word"], words["pages"] = entries["word"][firsts], np.add.reduceat(entries["pages"], firsts)
+        for part in _parts(words):
+            part["letters"] = letters_of(part["word"].copy())
+            part["sound"] = [sound_of(word) for word in part["word"].tolist()]
+        forms = np.empty(len(entries), _FORM)
+        forms["stem"], forms["word"] = entries["stem"], np.arange(len(words)).repeat(sizes)
         return words, forms[np.argsort(forms["stem"])]
+
+    def _stemmed(self, language: str) -> ndarray:
+        """One entry for each word, with the count of pages from the first field that has it."""
+        entries = np.concatenate(self._entries.pop(language))
+        order = entries["word"].argsort(kind="stable")
+        entries = entries[order[runs(entries["word"][order])[0]]]
+        for part in _parts(entries):
+            bare = [word.decode().rstrip(PART) for word in part["word"].tolist()]
+            part["stem"] = list(map(crc32, map(str.encode, stems(bare, language))))
+        return entries
+
+
+def _parts(rows: ndarray) -> list[ndarray]:
+    return np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
 
 
 def letters_of(words: ndarray) -> ndarray:

@@ -3,13 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy import ndarray
 
-from webmine.search.arrays import ranges, runs, starts
+from webmine.search.arrays import ranges, ranked, runs, starts
 from webmine.search.segments.blocks import Blocks, Postings
 from webmine.search.segments.segment import Segment, write_segment
 
@@ -18,7 +18,7 @@ _LARGE_FAN_IN = 14  # large merges are put off, so that a crawl of a few thousan
 _SMALL = 50_000  # words; all smaller segments are one tier
 _FULL = 8_000_000  # words; a larger segment is rewritten only to drop deleted pages
 _LARGEST_MERGE = 2 * _FULL
-_PIECE = 500_000  # positions in memory at once
+_PIECE = 200_000  # positions in memory at once
 
 
 def due(segments: Sequence[Segment], *, final: bool, purge: bool) -> list[Segment]:
@@ -44,14 +44,13 @@ def merge(directory: Path, segments: Sequence[Segment]) -> Segment:
 
 def _live_postings(segments: Sequence[Segment], field: str) -> Iterator[Postings]:
     """A field's postings as they would be in one segment of only the live documents."""
-    vocabulary, ranks, file_of, info = _blocks_of(segments, field)
+    vocabulary, (ranks, file_of, offsets, totals) = _blocks_of(segments, field)
     live = np.concatenate([segment.live for segment in segments])
     new_docs, first_docs = np.cumsum(live) - 1, starts(np.array([len(segment.rows) for segment in segments]))
-    pieces = np.cumsum(np.bincount(ranks, info["total"])) // _PIECE
+    pieces = np.cumsum(np.bincount(ranks, totals)) // _PIECE
     for low, high in pairwise([*runs(pieces)[0], len(vocabulary)]):
         chosen = np.flatnonzero((ranks >= low) & (ranks < high))
-        offsets = info["offset"][chosen].astype(np.int64)
-        blocks = Blocks([segment.postings for segment in segments], file_of[chosen], offsets)
+        blocks = Blocks([segment.postings for segment in segments], file_of[chosen], offsets[chosen])
         docs = blocks.docs + first_docs[file_of[chosen]].repeat(blocks.sizes)
         kept = np.flatnonzero(live[docs])
         rank_of, counts = ranks[chosen].repeat(blocks.sizes)[kept], blocks.counts[kept]
@@ -68,14 +67,14 @@ def _live_postings(segments: Sequence[Segment], field: str) -> Iterator[Postings
             segment.release()
 
 
-def _blocks_of(segments: Sequence[Segment], field: str) -> tuple[list[str], ndarray, ndarray, ndarray]:
-    """All the terms in order; and for each block its term's rank, its segment and its term record."""
-    scans = []
-    for segment in segments:
-        scans.append(segment.terms.scan(field))
+def _blocks_of(segments: Sequence[Segment], field: str) -> tuple[list[str], ndarray]:
+    """All the terms in order; and for each block its term's rank, its segment, its offset and its words."""
+    found: list[str] = []
+    columns = []
+    for number, segment in enumerate(segments):
+        terms, info = segment.terms.scan(field)
+        found += terms
+        columns.append(np.array([np.full(len(terms), number), info["offset"], info["total"]], np.int64))
         segment.release()
-    found = list(chain.from_iterable(terms for terms, _ in scans))
-    vocabulary = list(dict.fromkeys(sorted(found)))
-    ranks = np.fromiter(map(dict(zip(vocabulary, count())).__getitem__, found), np.int64, len(found))
-    file_of = np.repeat(np.arange(len(scans)), [len(terms) for terms, _ in scans])
-    return vocabulary, ranks, file_of, np.concatenate([info for _, info in scans])
+    vocabulary, ranks = ranked(found)
+    return vocabulary, np.vstack([ranks, np.hstack(columns)])

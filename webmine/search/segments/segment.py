@@ -1,7 +1,6 @@
 """One segment: Whoosh's files, and beside them its rows and its lexicon. None of them ever changes."""
 
 import hashlib
-import io
 import mmap
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -107,17 +106,17 @@ def write_segment(
                     lexicon.add(piece)
         terms.finish()
     for name, array in zip(("rows", "words", "forms"), (rows, *lexicon.arrays()), strict=True):
-        stem.with_suffix(f".{name}.npy").write_bytes(_saved(array))
+        _save(stem.with_suffix(f".{name}.npy"), array)
     _write_columns(stem, entry, rows, stored)
     entry.files = {"".join(path.suffixes): _measure(path) for path in directory.glob(f"{stem.name}.*")}
     return Segment(directory, entry)
 
 
-def _saved(array: ndarray) -> memoryview:
-    # Given a real file, NumPy reports a full disk without its error number.
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    return buffer.getbuffer()
+def _save(path: Path, array: ndarray) -> None:
+    # `np.save` reports a full disk without its error number.
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+        file.write(array.view(np.uint8).data)
 
 
 def _write_columns(
