@@ -1,11 +1,13 @@
 """What the sampler's priors know of each user or item, apart from the values of its ratings."""
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy.linalg import eigh, lu, qr
 from scipy.sparse import csr_array, diags_array, hstack
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
-Block = np.ndarray | LinearOperator  # rows by features, in float32
+Block: TypeAlias = np.ndarray | LinearOperator  # rows by features, in float32
 
 BASIS_CELLS = 40_000_000  # the most side features, over all rows of one side
 CONTENT_RANK = 128
