@@ -110,4 +110,5 @@ def test_a_search_warns_of_nothing_and_imports_nothing_heavy(site):
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "http://a.test/a" in done.stdout
-    assert not {"scipy", "scrapy", "numba"} & {line.split()[-1] for line in done.stderr.splitlines()}
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert not {"scipy", "scrapy", "numba", "pydantic"} & imported

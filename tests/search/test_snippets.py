@@ -63,6 +63,11 @@ def test_a_snippet_prefers_running_text_to_the_title_and_the_contents(site, body
     assert site.search("heron").hits[0].snippet.startswith(opening)
 
 
+def test_a_snippet_ends_with_a_sentence_if_one_ends_near_its_limit(site):
+    site.put({"/a": f"<p>The heron {'waits and ' * 18}strikes. Then it {'rests and ' * 9}flies.</p>"})
+    assert site.search("heron").hits[0].snippet.endswith("strikes.")
+
+
 def test_a_passage_is_given_for_any_page_and_query(site):
     site.put({"/a": f"<p>{filler(1, 99)}</p><p>Acme is splendid.</p>"})
     assert site.searcher.passage(site.id_of("/a"), "acme").endswith("Acme is splendid.")

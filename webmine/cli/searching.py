@@ -1,8 +1,5 @@
 """`webmine search` and `webmine evaluate`."""
 
-import atexit
-import gc
-import os
 import re
 from collections.abc import Callable
 from itertools import pairwise
@@ -32,7 +29,6 @@ _NEEDING_NO_CHECK: dict[str, Callable[[Any], Any]] = {
 
 class _SearchCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _travel_light()
         # In `search heron -grey`, the last word is no option. A space before it tells the parser so.
         args = [f" {arg}" if _MINUS_WORD.match(arg) else arg for arg in args]
         # Typer imports Pydantic to check values, which takes a quarter of a whole search command's time.
@@ -109,13 +105,6 @@ def evaluate(
     ]
     for label, figures in rows:
         show("".join(f"{figures[name]:<14.3f}" for name in MEASURES) + label)
-
-
-def _travel_light() -> None:
-    """Starting BLAS's threads, and collecting garbage among the imports, each take longer than a search."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
 
 
 def _show_results(results: "Results", offset: int) -> None:

@@ -15,6 +15,7 @@ from webmine.search import analysis
 
 LENGTH = 220
 _LEAD = 60  # characters before the rarest word
+_SLACK = 30  # characters that a passage may lose, to end well
 _PLACES_TRIED = 16
 _WORTH_REMEMBERING = range(12_000, 250_000)  # compressed bytes; long pages match many queries
 _SHORTEST_PROSE = 25
@@ -22,7 +23,7 @@ _OPENING = 5000  # characters in which to look for the first paragraph
 _SUMMARY = re.compile(r"[^\n]{1,40} [-–—] ")  # as in `ls - list directory contents`
 _LOWERED = bytes(range(256)).lower().replace(b"-", b" ").replace(b".", b" ")
 _STOPS = ".!?:。！？।"
-_SENTENCE_START = re.compile(r"[.!?] |[。！？]")
+_BETWEEN_SENTENCES = re.compile(r"(?<!\.)(?<!\.\d)[.!?]\s(?![a-z])|[。！？]")  # not after `2.1.`
 
 # What a place is worth, by the line that it stands in.
 _PROSE = 1.0
@@ -128,19 +129,28 @@ class PageText:
         return start
 
     def _cut(self, place: int, length: int) -> str:
-        """From the start of the line or sentence if that is near, or else of a word, to a word's end."""
-        text, earliest = self._text, max(place - _LEAD, 0)
-        start, is_whole = text.rfind("\n", earliest, place) + 1, True
-        if earliest and not start:
-            sentence = _SENTENCE_START.search(text, earliest, place)
-            start = sentence.end() if sentence else text.find(" ", earliest, place) + 1 or earliest
-            is_whole = bool(sentence)
-        end = start + length
-        if end < len(text):
-            end = max(text.rfind(" ", end - 30, end), text.rfind("\n", end - 30, end), 0) or end
-        *lines, last = text[start:end].strip().split("\n")
+        start, opening = self._start_before(place)
+        end, closing = self._end_before(start + length)
+        *lines, last = self._text[start:end].strip().split("\n")
         joined = " ".join([*(line if _ends_a_sentence(line) else f"{line} ·" for line in lines), last])
-        return ("" if is_whole else "… ") + " ".join(joined.split()) + (" …" if end < len(text) else "")
+        return opening + " ".join(joined.split()) + closing
+
+    def _start_before(self, place: int) -> tuple[int, str]:
+        """The start of the line or sentence if that is near, or else of a word, with a sign of the gap."""
+        text, earliest = self._text, max(place - _LEAD, 0)
+        if (start := text.rfind("\n", earliest, place) + 1) or not earliest:
+            return start, ""
+        if sentence := _BETWEEN_SENTENCES.search(text, earliest, place):
+            return sentence.end(), ""
+        return text.find(" ", earliest, place) + 1 or earliest, "… "
+
+    def _end_before(self, limit: int) -> tuple[int, str]:
+        text, earliest = self._text, limit - _SLACK
+        if limit >= len(text):
+            return limit, ""
+        if sentence := _BETWEEN_SENTENCES.search(text, earliest, limit):
+            return sentence.end(), ""
+        return max(text.rfind(" ", earliest, limit), text.rfind("\n", earliest, limit), 0) or limit, " …"
 
 
 def _ends_a_sentence(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""The numbers in the ranking. Tuned on half of each manual's index in `benchmarks/search_quality.py`."""
+"""The numbers in the ranking. Tuned on half of each manual's index in `benchmarks/search/quality.py`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -60,7 +60,8 @@ async def _explain(request: Request, error: Exception) -> Response:
         message = "Search is not available just now. Try again later."
     if request.url.path.startswith("/api/"):
         return JSONResponse({"error": message}, status)
-    return page_answer(request, "error.html", status, heading=HTTPStatus(status).phrase, message=message)
+    heading = HTTPStatus(status).phrase.capitalize()
+    return page_answer(request, "error.html", status, heading=heading, message=message)
 
 
 def _status_and_message(error: Exception) -> tuple[int, str]:

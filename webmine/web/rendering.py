@@ -25,6 +25,7 @@ ASSET_TYPES = {
 }
 # Controls, and the marks that make text read backwards, would let an address pass for another.
 _DECEIVING = re.compile("[\x00-\x1f\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069\ufffd]")
+_ISO_TIME = re.compile(r"(?<= )\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 _UNITS = ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 
 
@@ -87,6 +88,11 @@ def clock(seconds: float, form: str = "%-d %b %Y, %H:%M %Z") -> str:
     return datetime.fromtimestamp(seconds).astimezone().strftime(form)
 
 
+def local_times(text: str) -> str:
+    """A message from the command line, with its times spelled as the pages spell them."""
+    return _ISO_TIME.sub(lambda found: clock(datetime.fromisoformat(found[0]).timestamp()), text)
+
+
 def moment(seconds: float) -> Markup:
     """As a distance from now; the exact time shows on hover."""
     ahead = seconds - time.time()
@@ -107,7 +113,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        {it.__name__: it for it in (readable, marked, counted, compact, duration, clock, moment)}
+        {it.__name__: it for it in (readable, marked, counted, compact, duration, clock, local_times, moment)}
     )
     environment.filters["number"] = "{:,}".format
     environment.globals.update(asset=asset, asset_link=asset_link, link=link, now=time.time)

@@ -17,7 +17,7 @@ from numpy import ndarray
 from webmine.search.arrays import at_every_byte, gaps, ranges, running_sums, starts, weave
 
 # A number takes 2, 3 or 5 bytes with its opcode. These tables are indexed by that stride.
-_TYPES = {2: np.dtype("u1"), 3: np.dtype("<u2"), 5: np.dtype("<u4")}
+_TYPES: dict[int, np.dtype] = {2: np.dtype("u1"), 3: np.dtype("<u2"), 5: np.dtype("<u4")}
 _OPCODES = np.frombuffer(b"..KM.J", np.uint8)
 _MASKS = np.array([0, 0, 0xFF, 0xFFFF, 0, 0xFFFFFFFF], np.int64)
 _FEW_LISTS = 40
