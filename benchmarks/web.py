@@ -1,4 +1,7 @@
-"""`webmine serve` over real sockets: search under a steady load, and every page on a large crawl."""
+"""`webmine serve` over real sockets: search under a steady load, and every page on a large crawl.
+
+python -m benchmarks.web [load] [pages]
+"""
 
 import asyncio
 import os
@@ -17,7 +20,7 @@ import aiohttp
 import numpy as np
 
 from benchmarks.crawling.runs import timed
-from benchmarks.search_corpora import corpus_from, files_of, varied_queries
+from benchmarks.search.corpora import corpus_from, files_of, varied_queries
 from benchmarks.synthetic import corpus_of
 from webmine.corpus import Corpus
 from webmine.folder import Folder
@@ -161,15 +164,21 @@ def _line(name: str, waits: list[float]) -> str:
     return f"  {name:<32} median {np.median(waits):4.0f} ms, slowest {max(waits):4.0f} ms"
 
 
-def main(scratch: Path) -> None:
+def load(scratch: Path) -> None:
     files = [file for manual in ("python", "postgresql", "git") for file in files_of(manual).items()]
-    with corpus_from(scratch / "manuals", files) as corpus:
+    with corpus_from(scratch, files) as corpus:
         update_index(corpus, final=True)
-    search_under_load("pages of real manuals", scratch / "manuals")
+    search_under_load("pages of real manuals", scratch)
     search_under_load("made-up pages", corpus_of(2000))
-    every_page(with_a_queue(corpus_of(100_000), scratch / "large"))
 
+
+def pages(scratch: Path) -> None:
+    every_page(with_a_queue(corpus_of(100_000), scratch))
+
+
+PARTS = {"load": load, "pages": pages}
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as made:
-        main(Path(made))
+    for part in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory() as made:
+            PARTS[part](Path(made))

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from opensearchpy import OpenSearch
 
-from benchmarks.search_quality import mean_reciprocal_ranks
+from benchmarks.search.quality import mean_reciprocal_ranks
 from tests_opensearch.server import opensearch, search
 from webmine.corpus import Corpus
 from webmine.folder import Folder

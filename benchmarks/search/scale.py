@@ -1,15 +1,13 @@
-"""Indexing and searching 100,000 made-up pages, or as many as the argument says."""
+"""Indexing and searching 100,000 made-up pages."""
 
 import multiprocessing
 import re
 import shutil
-import sys
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.search_corpora import varied_queries
-from benchmarks.search_speed import Cost, latencies, megabytes, one_search, timed
+from benchmarks.search.corpora import varied_queries
+from benchmarks.search.costs import Cost, latencies, megabytes, one_search, timed
 from benchmarks.synthetic import corpus_of
 from webmine.corpus import Corpus
 from webmine.folder import Folder
@@ -24,7 +22,7 @@ def index_afresh(path: Path) -> tuple[Cost, float]:
     return cost, int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
-def main(pages: int, scratch: Path) -> None:
+def main(scratch: Path, pages: int = 100_000) -> None:
     folder = Folder(scratch)
     shutil.copy(Folder(corpus_of(pages)).corpus_file, folder.corpus_file)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
@@ -37,8 +35,3 @@ def main(pages: int, scratch: Path) -> None:
         print(f"A query with snippets (target: p95 50 ms): {latencies(searcher.search, queries)}")
         print(f"Autocomplete: {latencies(searcher.complete, [query[:-3] for query in queries[1::10]])}")
     print(f"One `webmine search` (target: 0.5 s): {one_search(scratch, queries[2])}")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as made:
-        main(int(sys.argv[1]) if sys.argv[1:] else 100_000, Path(made))

@@ -1,6 +1,6 @@
 """Stock Whoosh, tantivy and SQLite's FTS5, each given the text that webmine extracted.
 
-Run as `python -m benchmarks.search_peers INDEX QUERIES`, it is stock Whoosh as a search command.
+Run as `python -m benchmarks.search.peers INDEX QUERIES`, it is stock Whoosh as a search command.
 """
 
 import json

@@ -2,15 +2,13 @@
 
 import random
 import runpy
-import sys
-import tempfile
 import zlib
 from pathlib import Path
 from statistics import fmean
 
 from benchmarks.manuals import MANUALS
-from benchmarks.search_corpora import corpus_from, files_of
-from benchmarks.search_peers import PEERS, documents_of
+from benchmarks.search.corpora import corpus_from, files_of
+from benchmarks.search.peers import PEERS, documents_of
 from webmine.corpus import Corpus
 from webmine.search import Searcher
 from webmine.search.evaluation import measure
@@ -18,7 +16,7 @@ from webmine.search.indexing import update_index
 
 JUDGED = ("python", "postgresql", "django")
 MOST_QUERIES = 1500
-_BOOK_INDEX = Path(__file__).resolve().parents[2] / "shared" / "bookindex.py"
+_BOOK_INDEX = Path(__file__).resolve().parents[3] / "shared" / "bookindex.py"
 
 
 def is_held_out(query: str) -> bool:
@@ -54,16 +52,14 @@ def _found_by_title(corpus: Corpus, searcher: Searcher) -> float:
     return fmean(page in searcher.ranked(title, 3) for page, title in pages)
 
 
-def main() -> None:
+def main(scratch: Path) -> None:
     if not _BOOK_INDEX.exists():
         raise SystemExit(f"The reader of back-of-book indexes is missing: {_BOOK_INDEX}")
-    peers = {} if "--alone" in sys.argv else PEERS
     scores, titles = {}, {}
     for manual in (*JUDGED, "sqlite"):
-        with tempfile.TemporaryDirectory() as scratch:
-            scores[manual], titles[manual] = mean_reciprocal_ranks(manual, Path(scratch), peers)
+        scores[manual], titles[manual] = mean_reciprocal_ranks(manual, scratch / manual, PEERS)
     print(f"{'MRR@10, held-out half':24}" + "".join(f"{name:>12}" for name in (*JUDGED, "mean", "sqlite")))
-    for engine in ("webmine", *peers):
+    for engine in ("webmine", *PEERS):
         row = [scores[manual][engine] for manual in JUDGED]
         print(
             f"{engine:24}" + "".join(f"{each:12.3f}" for each in (*row, fmean(row), scores["sqlite"][engine]))
@@ -72,7 +68,3 @@ def main() -> None:
     print(
         "In the top 3 for their title (target 95%): " + ", ".join(f"{m} {s:.1%}" for m, s in titles.items())
     )
-
-
-if __name__ == "__main__":
-    main()
