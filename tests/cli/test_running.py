@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import islice
 
 from tests.redis_server import redis_server  # noqa: F401
 from tests.sites import page
@@ -30,6 +31,7 @@ def test_a_worker_without_seeds_says_what_it_waits_for(tmp_path, redis_server): 
     ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as worker:
         try:
-            assert "Waiting for seeds" in worker.stderr.readline()
+            # On a slow machine, a line of progress may come first.
+            assert any("Waiting for seeds" in line for line in islice(worker.stderr, 2))
         finally:
             worker.kill()

@@ -1,12 +1,13 @@
 """The `webmine` command, run in this process on a test's own folder."""
 
 import json
+import math
 import sys
 
 import pytest
 
 from tests.corpora import fetched, take
-from webmine.cli import main
+from webmine.cli import main, progress
 from webmine.corpus import Corpus
 from webmine.folder import Folder
 
@@ -58,4 +59,7 @@ class Commands:
 
 @pytest.fixture
 def webmine(tmp_path, capsysbinary, monkeypatch):
+    monkeypatch.setattr(
+        progress, "_LINE_SECONDS", math.inf
+    )  # a slow machine must say no more than a quick one
     return Commands(tmp_path, capsysbinary, monkeypatch)

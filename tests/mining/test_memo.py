@@ -19,5 +19,5 @@ def test_each_value_is_worked_out_once_while_there_is_room(monkeypatch):
         return all(remembered(pl.Series(it, dtype=int).cast(str)).to_list() == it for it in batches)
 
     assert answers_are_right() and len(asked) == len(set(asked))
-    monkeypatch.setattr(memo, "_REMEMBERED", 10)
+    monkeypatch.setattr(memo, "_MOST_BYTES", 1000)
     assert answers_are_right() and len(asked) > len(set(asked))

@@ -1,11 +1,11 @@
 """What can be tested without OpenSearch. The rest is in `make test-opensearch`."""
 
 import base64
+import socket
 from contextlib import closing
 
 import pytest
 
-from demo.servers import free_port
 from tests.sites import Reply
 from webmine.errors import WebmineError
 from webmine.publish.target import Target
@@ -26,8 +26,10 @@ def test_an_unreadable_address_is_refused(url):
 
 
 def test_a_server_that_is_not_there_is_named():
-    address = f"127.0.0.1:{free_port()}"
-    assert f"does not answer at http://{address}/docs" in complaint(f"http://me:s3cret@{address}/docs")
+    with socket.socket() as deaf:  # holds the port, so that no other test's server takes it
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        assert f"does not answer at http://{address}/docs" in complaint(f"http://me:s3cret@{address}/docs")
 
 
 def test_the_password_is_sent_and_a_refusal_does_not_repeat_it(web):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -118,5 +119,6 @@ def _fields(leaves: dict[str, pl.Expr]) -> list[pl.Expr]:
     return [it[field].alias(field) for field in (*FIELDS, "format")]
 
 
+@lru_cache(maxsize=1024)
 def _plain(key: str) -> str:
     return re.sub("[^a-z0-9]", "", key.lower())
