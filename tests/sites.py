@@ -5,6 +5,7 @@ import itertools
 import random
 import threading
 import time
+from collections import deque
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -59,13 +60,14 @@ class Hit:
 class Site:
     """`pages` maps a path, with or without its query, to text, a Reply, or a function of the request.
 
-    The key "*" takes the rest. It may be changed between crawls.
+    The key "*" takes the rest. It may be changed between crawls. Answers wait while `holds()` is true.
     """
 
     HOUSEKEEPING = ("/robots.txt", "/sitemap.xml", "/.well-known/tdmrep.json")
 
-    def __init__(self, pages, delay):
+    def __init__(self, pages, delay, pulse):
         self.pages, self.delay, self.log, self.origin = pages, delay, [], ""
+        self.holds, self._pulse = lambda: False, pulse
 
     def url(self, path="/"):
         return self.origin + path
@@ -91,6 +93,8 @@ class Site:
         hit = Hit(request.raw_path, request.method, dict(request.headers), time.time())
         self.log.append(hit)
         try:
+            while self.holds():
+                await asyncio.sleep(0.01)
             rest = None if hit.path in self.HOUSEKEEPING else self.pages.get("*")
             reply = self.pages.get(hit.path, self.pages.get(request.path, rest))
             reply = reply(request) if callable(reply) else reply
@@ -110,8 +114,12 @@ class Site:
             return web.Response(
                 body=body, status=reply.status, headers={"Content-Type": reply.type, **reply.headers}
             )
+        except asyncio.CancelledError:
+            # A starved server learns late of a hang-up. It knows only that there was none a few beats ago.
+            hit.ended = self._pulse[0]
+            raise
         finally:
-            hit.ended = time.time()
+            hit.ended = hit.ended or time.time()
 
 
 class Web:
@@ -119,6 +127,8 @@ class Web:
 
     def __init__(self):
         self._loop = asyncio.new_event_loop()
+        self._pulse = deque(maxlen=4)
+        self._beat()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         self._runners = []
@@ -126,7 +136,20 @@ class Web:
     def host(self, pages, *, address=None, port=0, delay=0.0, tls=None):
         number = len(self._runners)
         address = address or f"127.0.{2 + number // 250}.{1 + number % 250}"
-        return self._run(self._start(Site(pages, delay), address, port, tls))
+        return self._run(self._start(Site(pages, delay, self._pulse), address, port, tls))
+
+    def catch_up(self):
+        """Return once every request that has been sent is in its site's log."""
+
+        async def turn():
+            for _ in range(20):
+                await asyncio.sleep(0)
+
+        self._run(turn())
+
+    def _beat(self):
+        self._pulse.append(time.time())
+        self._loop.call_later(0.005, self._beat)
 
     def close(self):
         for runner in self._runners:

@@ -103,11 +103,13 @@ def test_a_killed_spider_resumes_without_losing_a_request_or_an_item(web, comman
                 yield scrapy.Request(link.url, meta={{"text": link.text, "baggage": {baggage}}})
     """).replace("import scrapy", "import scrapy.linkextractors")
     feed = tmp_path / "items.jsonl"
+    site.holds = lambda: len(site.paths) > 60  # so it cannot finish before it is killed
     with subprocess.Popen(
         [*command(source, site), "-O", feed], cwd="/", stderr=subprocess.DEVNULL
     ) as process:
-        wait_until(lambda: len(site.paths) > 60)
+        wait_until(site.holds)
         process.kill()
+    site.holds = lambda: False
     items, log = run(command(source, site))
     items += map(json.loads, feed.read_text().splitlines())
     assert {item["url"] for item in items} == set(map(site.url, site.pages))

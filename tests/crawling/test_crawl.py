@@ -1,14 +1,18 @@
 """The main job: from a seed to a searchable site."""
 
 import json
+import re
 import subprocess
 import sys
 
 import pytest
+from scrapy.settings import default_settings
 
 from tests.content.test_documents import PDF
 from tests.crawls import ROOT, wait_until
 from tests.sites import Reply, page, prose, redirect, tree
+
+DOCUMENTED = set(re.findall(r"[A-Z]+_[A-Z_]+", "".join(it.read_text() for it in ROOT.glob("docs/*.md"))))
 
 
 def test_a_page_is_found_by_its_words_and_by_those_that_others_link_to_it_with(web, crawl, tmp_path):
@@ -140,9 +144,10 @@ def test_forgotten_pages_leave_and_stay_out(web, crawl):
 
 
 def test_a_second_crawl_in_a_folder_in_use_is_refused(web, crawl):
-    site = web.host({"/": Reply(delay=30)})
-    crawl.start(site)
-    wait_until(lambda: site.paths)
+    site = web.host(tree(1))
+    site.holds = lambda: True
+    crawl.start(site, DOWNLOAD_TIMEOUT=3600)
+    wait_until(lambda: site.log)
     assert "Another crawl is using" in crawl(site, code=1).log
 
 
@@ -163,6 +168,26 @@ def test_a_second_crawl_in_a_folder_in_use_is_refused(web, crawl):
 def test_bad_input_gets_one_line_and_leaves_nothing_behind(crawl, arguments, words):
     [line] = crawl.webmine("crawl", *arguments, code=2 if "many" in arguments else 1).stderr.splitlines()
     assert words in line
+    assert not crawl.path.exists()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"DOWNLOAD_MAXSIZE": "50MB"},
+        {"CLOSESPIDER_PAGECOUNT": "1.5"},
+        {"ROBOTSTXT_OBEY": "no"},
+        {
+            name: "x"
+            for name in DOCUMENTED
+            if type(getattr(default_settings, name, None)) in (int, float, bool)
+        },
+    ],
+    ids=["unit", "fraction", "switch", "all in the docs"],
+)
+def test_a_scrapy_setting_that_cannot_be_read_gets_one_line(crawl, settings):
+    [line] = crawl("127.0.0.1:1", LOG_LEVEL="WARNING", code=1, **settings).log.splitlines()
+    assert any(f"{name} is '{value}'. Give " in line for name, value in settings.items())
     assert not crawl.path.exists()
 
 

@@ -1,8 +1,10 @@
 import asyncio
 import gzip
+import time
 
 from aiohttp import web as aioweb
 
+from tests.crawls import wait_until
 from tests.name_server import SERVER_FAILURE, name_server
 from tests.sites import Reply, page, redirect, tree
 
@@ -34,7 +36,6 @@ def test_a_url_past_a_limit_fails_with_its_reason_and_the_crawl_goes_on(web, cra
             "size limit",
         ),
         "/not-gzip": (Reply("plain", headers={"Content-Encoding": "gzip"}), "decompress"),
-        "/drip": (streaming("text/html", b"x", 0.2, []), "timed out"),
         "/deep": ("<div>" * 200_000, "nest"),
         "/links": ("".join(f'<a href="/{number}">x</a>' for number in range(200_000)), "links"),
         "/rude": (hang_up, "connection failed"),
@@ -42,7 +43,7 @@ def test_a_url_past_a_limit_fails_with_its_reason_and_the_crawl_goes_on(web, cra
     pages = {path: reply for path, (reply, _) in hostile.items()} | {"/good": page("good")}
     pages["/video"] = streaming("video/mp4", b"0" * 100_000, 0.01, video)
     site = web.host(pages | {"/": page("home", *pages)})
-    crawl(site, DOWNLOAD_TIMEOUT=8, DOWNLOAD_MAXSIZE=6_000_000, RETRY_TIMES=0)
+    crawl(site, DOWNLOAD_MAXSIZE=6_000_000, RETRY_TIMES=0)
     for path, (_, words) in hostile.items():
         found = crawl.why(site.url(path))
         assert (path, found.state, words in found.reason) == (path, "failed", True), found.reason
@@ -50,6 +51,13 @@ def test_a_url_past_a_limit_fails_with_its_reason_and_the_crawl_goes_on(web, cra
     assert "video/mp4" in crawl.why(site.url("/video")).reason
     assert site.paths.count("/rude") == 1
     assert sum(video) < 30_000_000
+
+
+def test_an_answer_that_drips_in_times_out_and_the_crawl_goes_on(web, crawl):
+    site = web.host({"*": streaming("text/html", b"x", 0.05, [])})
+    seeds = site.url("/1"), site.url("/2")
+    crawl(*seeds, DOWNLOAD_TIMEOUT=1, RETRY_TIMES=0, ROBOTSTXT_OBEY=False, CONCURRENT_REQUESTS_PER_DOMAIN=1)
+    assert [(it.state, "timed out" in it.reason) for it in map(crawl.why, seeds)] == [("failed", True)] * 2
 
 
 def test_no_link_redirect_or_name_leads_to_a_private_address_that_the_user_did_not_name(web, crawl, tmp_path):
@@ -92,9 +100,14 @@ def test_the_address_that_was_checked_is_the_one_connected_to(web, crawl):
 
 def test_a_dead_name_costs_the_other_hosts_nothing(web, crawl):
     site = web.host(tree(20), delay=0.1)
-    with name_server({"sick.test": SERVER_FAILURE}) as (server, _):
+    with name_server({"sick.test": SERVER_FAILURE}) as (server, asked):
         seeds = "http://sick.test/", "http://none.test/", site
-        crawl(*seeds, WEBMINE_DNS_SERVERS=server, CONCURRENT_REQUESTS=1, CLOSESPIDER_ITEMCOUNT=20)
+        process = crawl.start(
+            *seeds, WEBMINE_DNS_SERVERS=server, CONCURRENT_REQUESTS=1, CLOSESPIDER_ITEMCOUNT=20
+        )
+        wait_until(lambda: "sick.test" in asked)
+        given_up_at = time.time() + 15  # after five attempts
+        assert process.wait(120) == 0
     assert len(site.paths) == 20
-    assert crawl.why("http://sick.test/").state == "pending"  # its five attempts take 15 s
+    assert site.log[4].started < given_up_at
     assert "DNS" in crawl.why("http://none.test/").reason

@@ -6,6 +6,7 @@ import ssl
 import time
 from email.utils import formatdate
 
+import pytest
 import trustme
 from aiohttp import web as aioweb
 
@@ -34,7 +35,9 @@ def test_the_gap_holds_across_a_restart(web, crawl):
 
 def test_retry_after_rests_that_whole_host_and_a_long_one_ends_the_crawl(web, crawl):
     def by_date(request):
-        return Reply(status=503, headers={"Retry-After": formatdate(time.time() + 4, usegmt=True)})
+        now = time.time()
+        dates = {"Date": now, "Retry-After": now + 3}
+        return Reply(status=503, headers={name: formatdate(at, usegmt=True) for name, at in dates.items()})
 
     dated = iter([by_date, lambda request: page("dated")])
     sites = [
@@ -53,6 +56,8 @@ def test_retry_after_rests_that_whole_host_and_a_long_one_ends_the_crawl(web, cr
 
 def test_many_sites_on_one_server_are_not_hit_at_once(web, crawl):
     sites = [web.host(tree(1, number), address="127.0.0.9", delay=0.1) for number in range(12)]
+    for site in sites:
+        site.holds = lambda: sum(len(it.log) for it in sites) < 4  # so the cap is reached on any machine
     crawl(*sites, WEBMINE_PACE="polite", DOWNLOAD_DELAY=0)
     hits = [hit for site in sites for hit in site.log]
     assert max(sum(other.started <= hit.started < other.ended for other in hits) for hit in hits) == 4
@@ -113,6 +118,15 @@ def test_redirects_cookies_and_refreshes_behave_as_in_a_browser(web, crawl):
     assert crawl.search("inanchor:espresso").urls == [site.url("/caf%C3%A9")]
     assert "/closed" not in site.paths
     assert outside.log == []
+
+
+@pytest.mark.parametrize(("switch", "followed"), [("REDIRECT", "/refreshed"), ("METAREFRESH", "/moved")])
+def test_a_kind_of_redirect_that_is_switched_off_is_recorded_and_not_followed(web, crawl, switch, followed):
+    pages = {"/a": redirect("/moved"), "/b": '<meta http-equiv="refresh" content="0; url=/refreshed">'}
+    site = web.host(pages | {"/": page("home", *pages), "*": page("target")})
+    crawl(site, **{f"{switch}_ENABLED": False})
+    assert sorted(site.paths) == ["/", "/a", "/b", followed]
+    assert crawl.states == {"indexed": 2, "redirected": 2}
 
 
 def test_credentials_go_only_to_their_own_host_and_are_never_written(web, crawl):
@@ -201,7 +215,8 @@ def test_mending_the_cause_and_running_again_finishes_the_crawl(web, crawl):
         assert crawl(seed).states == {"indexed": 12}
 
 
-def test_a_cookie_gate_is_passed_again_after_a_restart(web, crawl):
+@pytest.mark.parametrize("connections", [1, 8])
+def test_a_cookie_gate_is_passed_again_after_a_restart(web, crawl, connections):
     def gated(html):
         def reply(request):
             return (
@@ -216,5 +231,5 @@ def test_a_cookie_gate_is_passed_again_after_a_restart(web, crawl):
         return Reply("{}", 302, {"Location": request.cookies["to"], "Set-Cookie": "in=1"}, "application/json")
 
     site = web.host({path: gated(html) for path, html in tree(12).items()} | {"/gate": gate})
-    crawl(site, CLOSESPIDER_PAGECOUNT=4, DOWNLOAD_DELAY=0.3)
-    assert crawl(site, DOWNLOAD_DELAY=0.3).states == {"indexed": 12, "redirected": 1}
+    crawl(site, CLOSESPIDER_PAGECOUNT=4, CONCURRENT_REQUESTS_PER_DOMAIN=1)
+    assert crawl(site, CONCURRENT_REQUESTS_PER_DOMAIN=connections).states == {"indexed": 12, "redirected": 1}

@@ -9,13 +9,15 @@ from tests.sites import page
 from webmine.store import open_store
 
 GAP = 0.1
+# Only for workers whose lease must run out: a busy machine can miss it, and pages are then fetched twice.
+SHORT_LEASE = {"WEBMINE_LEASE": 4}
 
 
 class Fleet(Crawl):
     """Workers are real processes, at a pace of one connection and a short gap."""
 
     def __init__(self, path, url):
-        super().__init__(path, REDIS_URL=url, DOWNLOAD_DELAY=GAP, WEBMINE_LEASE=4)
+        super().__init__(path, REDIS_URL=url, DOWNLOAD_DELAY=GAP)
         self.store = open_store(self.folder)
 
     def follow(self):
@@ -24,6 +26,16 @@ class Fleet(Crawl):
             subprocess.Popen([sys.executable, "-m", "webmine", "index", "--follow", *flags])
         )
         return self._processes[-1]
+
+    def start_together(self, sites, count, **options):
+        """The sites hold their answers until the last worker has joined, however slowly it starts."""
+        have_joined = False
+        for site in sites:
+            site.holds = lambda: not have_joined
+        workers = [self.start(**options) for _ in range(count)]
+        wait_until(lambda: sum(worker.partitions > 0 for worker in self.store.workers()) == count)
+        have_joined = True
+        return workers
 
     def wait_for_shares(self, *shares):
         wait_until(lambda: sorted(worker.partitions for worker in self.store.workers()) == sorted(shares))

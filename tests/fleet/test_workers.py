@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import signal
 import time
 
 from tests.crawls import wait_until
+from tests.fleet.conftest import GAP, SHORT_LEASE
 from tests.sites import page, prose, tree
 
 
@@ -15,12 +17,12 @@ def test_hosts_change_hands_with_their_rules_as_workers_join_and_leave(fleet, ch
     second = fleet.start()
     fleet.wait_for_shares(32, 32)
     chains.wait_for_progress()
-    status = json.loads(fleet.webmine("status", "--json").stdout)
-    assert (len(status["workers"]), status["partitions"]["owned"], status["backlog_bytes"] > 0) == (
-        2,
-        64,
-        True,
-    )
+
+    def is_shown():  # a partition has no owner while it changes hands
+        status = json.loads(fleet.webmine("status", "--json").stdout)
+        return (len(status["workers"]), status["partitions"]["owned"]) == (2, 64) and status["backlog_bytes"]
+
+    wait_until(is_shown)
     first.send_signal(signal.SIGINT)
     assert first.wait(30) == 0
     chains.wait_for_progress()
@@ -28,13 +30,12 @@ def test_hosts_change_hands_with_their_rules_as_workers_join_and_leave(fleet, ch
     fleet.wait_for_the_end(second)
     chains.check(fleet)
     assert fleet.store.workers() == []
-    if "Paused" not in first.log.read_text() + second.log.read_text():  # a starved machine can miss a lease
-        for site in chains.sites:
-            assert [hit.path for hit in site.log].count("/robots.txt") == 1
+    for site in chains.sites:
+        assert [hit.path for hit in site.log].count("/robots.txt") == 1
 
 
 def test_a_killed_and_a_frozen_workers_hosts_pass_on_and_the_frozen_one_rejoins(fleet, chains):
-    killed, frozen, steady = (fleet.start(*chains.sites) for _ in range(3))
+    killed, frozen, steady = (fleet.start(*chains.sites, **SHORT_LEASE) for _ in range(3))
     fleet.wait_for_shares(21, 21, 22)
     chains.wait_for_progress()
     killed.kill()
@@ -47,27 +48,30 @@ def test_a_killed_and_a_frozen_workers_hosts_pass_on_and_the_frozen_one_rejoins(
     chains.end()
     fleet.wait_for_the_end(frozen, steady)
     chains.check(fleet)
-    assert "lease ran out" in frozen.log.read_text()
+    # How it finds out depends on the line at which it froze.
+    assert re.search("Paused. .*(lease ran out|has taken over|is away)", frozen.log.read_text())
 
 
-def test_a_redis_that_is_away_pauses_the_fleet_and_what_it_lost_is_fetched_again(fleet, chains, redis_server):
-    workers = [fleet.start(*chains.sites) for _ in range(2)]
+def test_a_redis_that_is_away_pauses_the_fleet_and_what_it_lost_is_fetched_again(
+    fleet, web, chains, redis_server
+):
+    workers = [fleet.start(*chains.sites, **SHORT_LEASE) for _ in range(2)]
     fleet.wait_for_shares(32, 32)
     chains.wait_for_progress()
     redis_server.mark()
     chains.wait_for_progress(4)
     redis_server.restart_from_mark()
     chains.wait_for_progress()
-    assert all(len(site.paths) > len(set(site.paths)) for site in chains.sites)
+    wait_until(lambda: all(len(site.paths) > len(set(site.paths)) for site in chains.sites))
 
     logged = [len(worker.log.read_text()) for worker in workers]
     redis_server.kill()
     wait_until(
         lambda: all("is away" in it.log.read_text()[at:] for it, at in zip(workers, logged, strict=True))
     )
-    time.sleep(0.5)
+    web.catch_up()
     requests = chains.requests
-    time.sleep(0.5)
+    time.sleep(5 * GAP)  # in which a worker that had not paused would go on
     assert chains.requests == requests
     redis_server.start()
     chains.end()
@@ -95,7 +99,7 @@ def test_a_backlog_pauses_the_workers_until_the_indexer_follows(fleet, web):
     assert "index --follow" in fleet.webmine("status").stdout
     assert len(site.paths) < 30
     indexer = fleet.follow()
-    worker.wait(120)
+    assert worker.wait(120) == 0
     indexer.terminate()
     assert indexer.wait(60) == 0
     assert (fleet.states, fleet.store.backlog()) == ({"indexed": 30}, 0)
@@ -126,7 +130,7 @@ def test_a_fleet_refreshes_each_page_once_and_forgets_on_request(fleet, web, red
     for site in sites:
         site.log.clear()
     redis_server.client.lpush("webmine:start_urls", sites[0].url())  # it is left for `web`
-    fleet.wait_for_the_end(*(fleet.start(spider="refresh", all="true", DOWNLOAD_DELAY=1) for _ in range(2)))
+    fleet.wait_for_the_end(*fleet.start_together(sites, 2, spider="refresh", all="true"))
     assert all(sorted(site.paths) == sorted(site.pages) for site in sites)
     assert fleet.search("aardvarks").urls == [sites[0].url("/p/1")]
     fleet.webmine("forget", sites[0].url("/p/1"))
@@ -135,7 +139,7 @@ def test_a_fleet_refreshes_each_page_once_and_forgets_on_request(fleet, web, red
 
 def test_a_worker_that_froze_with_a_request_on_its_way_out_does_not_send_it(fleet, web):
     site = web.host({"/": page("Front", "/frozen"), "/frozen": page("Frozen")})
-    frozen = fleet.start(site, EXTENSIONS='{"tests.fleet.freezer.Freezer": 0}')
+    frozen = fleet.start(site, EXTENSIONS='{"tests.fleet.freezer.Freezer": 0}', **SHORT_LEASE)
     os.waitid(os.P_PID, frozen.pid, os.WSTOPPED)
     assert fleet.start().wait(120) == 0
     frozen.send_signal(signal.SIGCONT)

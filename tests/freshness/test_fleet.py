@@ -20,7 +20,7 @@ def crawled_sites(web, workers, pages):
 def test_workers_that_start_together_visit_every_page_once_and_a_later_sweep_starts_afresh(web, fleet):  # noqa: F811
     sites = crawled_sites(web, fleet, 20)
     sites[0].pages["/p/19"] = about("narwhal")
-    fleet.wait_for_the_end(*(fleet.start(spider="refresh", all="true") for _ in range(3)))
+    fleet.wait_for_the_end(*fleet.start_together(sites, 3, spider="refresh", all="true"))
     assert all(sorted(site.paths) == sorted(site.pages) for site in sites)
     assert fleet.search("narwhal").urls == [sites[0].url("/p/19")]
     fleet.refresh(DOWNLOAD_DELAY=0)
@@ -29,7 +29,7 @@ def test_workers_that_start_together_visit_every_page_once_and_a_later_sweep_sta
 
 def test_workers_share_one_budget(web, fleet):  # noqa: F811
     sites = crawled_sites(web, fleet, 10)
-    time.sleep(1)
+    time.sleep(1)  # the longest wait, so every page is due
     options = {"spider": "refresh", "WEBMINE_BUDGET": 30, "WEBMINE_REVISIT_MAX": 1}
     fleet.wait_for_the_end(fleet.start(**options), fleet.start(**options))
     visits = [(site, hit.path) for site in sites for hit in site.log]

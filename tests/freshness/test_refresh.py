@@ -178,7 +178,7 @@ def test_a_watch_updates_pages_in_place_while_searches_go_on_and_one_signal_stop
 
     wait_until(is_updated)
     watch.send_signal(signal.SIGINT)
-    assert watch.wait(5) == 0 and "Traceback" not in watch.log.read_text()
+    assert watch.wait(60) == 0 and "Traceback" not in watch.log.read_text()
     assert crawl.states == {"indexed": 10}
 
 

@@ -1,5 +1,6 @@
 """A Redis that is away, full, wrongly set up or shared with others."""
 
+import os
 import signal
 import time
 import traceback
@@ -30,9 +31,10 @@ def test_a_dead_redis_is_away_until_it_is_back(connect, redis_server):
 
 
 def test_a_frozen_redis_is_away_and_the_commit_that_it_then_reads_counts_once(connect, redis_server):
-    store, batch = connect(REDIS_PARAMS='{"socket_timeout": 0.1}'), a_batch()
+    store, batch = connect(REDIS_PARAMS='{"socket_timeout": 2}'), a_batch()
     store.commit(Batch())
     redis_server.process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, redis_server.process.pid, os.WSTOPPED)
     with pytest.raises(StoreAwayError):
         store.commit(batch)
     redis_server.process.send_signal(signal.SIGCONT)

@@ -22,6 +22,17 @@ def settle(workers):
     return list(held.values())
 
 
+def let_pass(redis_server, seconds):
+    """In place of short leases and sleeps: what Redis is waiting for comes this much nearer."""
+    script = """
+        local fleet = cmsgpack.unpack(redis.call('GET', KEYS[1]))
+        for _, worker in pairs(fleet.workers) do worker.expires = worker.expires - ARGV[1] end
+        fleet.unsure_until = fleet.unsure_until and fleet.unsure_until - ARGV[1]
+        redis.call('SET', KEYS[1], cmsgpack.pack(fleet))
+    """
+    redis_server.client.eval(script, 1, "webmine:fleet", 1000 * seconds)
+
+
 def test_partitions_are_shared_evenly_as_workers_join_and_leave(connect):
     workers = []
     for shares in ([64], [32, 32], [21, 21, 22], [16] * 4, [12, 13, 13, 13, 13]):
@@ -54,12 +65,13 @@ def test_a_worker_with_all_the_work_trades_half_of_it_and_then_nothing_moves(con
     assert [worker.lease().surplus for worker in workers] == [set(), set()]
 
 
-def test_a_silent_workers_partitions_pass_on_after_its_lease_and_it_cannot_commit(connect):
-    silent, other = connect(WEBMINE_LEASE="1"), connect()
+def test_a_silent_workers_partitions_pass_on_after_its_lease_and_it_cannot_commit(connect, redis_server):
+    silent, other = connect(WEBMINE_LEASE="600"), connect(WEBMINE_LEASE=6000)
     leases = silent.lease("resting")
-    assert (leases.seconds, other.lease().epochs) == (1, {})
+    let_pass(redis_server, 500)
+    assert (leases.seconds, other.lease().epochs) == (600, {})
     assert sorted((it.partitions, it.note) for it in other.workers()) == [(0, ""), (64, "resting")]
-    time.sleep(1.01)
+    let_pass(redis_server, 100)
     expired = time.time()
     with pytest.raises(StaleLeaseError):
         silent.commit(Batch(journal=b"late", epochs=leases.epochs))
@@ -98,13 +110,15 @@ def test_a_worker_is_told_when_redis_lost_its_commits_and_no_cursor_or_epoch_com
 
 
 def test_partitions_whose_claim_a_restart_may_have_lost_wait_out_one_lease(connect, redis_server):
-    first, forgotten = connect(WEBMINE_LEASE=1), connect(WEBMINE_LEASE=1)
+    first, forgotten = connect(WEBMINE_LEASE=600), connect(WEBMINE_LEASE=600)
     first.lease()
     redis_server.mark()
     _, claimed = settle([first, forgotten])
     redis_server.restart_from_mark()
     restarted = time.time()
-    while (leases := first.lease()).epochs.keys().isdisjoint(claimed):
+    for seconds in (500, 100):
+        assert first.lease().epochs.keys().isdisjoint(claimed)
         assert "restarted" in first.workers()[0].note
-        time.sleep(0.05)
-    assert min(leases.inherited_at[partition] for partition in claimed) >= restarted + 0.99
+        let_pass(redis_server, seconds)
+    inherited_at = first.lease().inherited_at
+    assert min(inherited_at[partition] for partition in claimed) >= restarted - 0.002
