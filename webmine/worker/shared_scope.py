@@ -40,8 +40,9 @@ class SharedScope:
         known, head = self._head, _decode(self._store.fact("scope:head"))
         if head == known:
             return False
-        links = _chain(self._store, head.link, since=known.link if head.record == known.record else "")
-        if not (known.link and links and links[0].follows == known.link):
+        is_rewritten = head.record != known.record
+        links = _chain(self._store, head.link, since="" if is_rewritten else known.link)
+        if is_rewritten or not links or links[0].follows != known.link:
             self.scope = Scope.decode(self._store.fact("scope"))
         for link in links:
             self.scope.add(link.seeds)
