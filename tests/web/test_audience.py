@@ -1,4 +1,6 @@
+import os
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -16,13 +18,19 @@ from webmine.web.audience import Audience
 @contextmanager
 def command(crawl, *options, stop=signal.SIGINT):
     arguments = [sys.executable, "-m", "webmine", "serve", "--port", "0", "--dir", crawl.path, *options]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         try:
-            yield Visitor(re.findall(r"http://[^/]+", process.stderr.readline())[0])
+            origin = re.findall(r"http://[^/]+", process.stderr.readline())[0]
+            children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+            searchers = [os.pidfd_open(int(pid)) for pid in children]
+            yield Visitor(origin)
         finally:
-            process.send_signal(stop)
-        said = process.stderr.read()  # until the search processes have ended too
-        assert said == "" or stop == signal.SIGKILL
+            (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # Ctrl-C reaches them all
+        assert process.stderr.read() == ""
+    assert searchers
+    for searcher in searchers:
+        assert select.select([searcher], [], [], 60)[0], "a search process outlived the server"
+        os.close(searcher)
 
 
 def test_the_command_listens_on_loopback_and_stops_quietly(garden):

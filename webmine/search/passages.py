@@ -7,17 +7,19 @@ search finds the passage.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 
 from webmine.packing import decompress
 from webmine.search import analysis
+from webmine.search.recent import Recent
 
 LENGTH = 220
 _LEAD = 60  # characters before the rarest word
 _SLACK = 30  # characters that a passage may lose, to end well
 _PLACES_TRIED = 16
-_WORTH_REMEMBERING = range(12_000, 250_000)  # compressed bytes; long pages match many queries
+_ENOUGH_PLACES = 5  # if the best of them is in running text
+_CACHED_CHARACTERS = 16_000_000  # about 50 MB; a long page matches many queries
 _SHORTEST_PROSE = 25
 _OPENING = 5000  # characters in which to look for the first paragraph
 _SUMMARY = re.compile(r"[^\n]{1,40} [-–—] ")  # as in `ls - list directory contents`
@@ -53,6 +55,9 @@ class PageText:
         # Folding only the ASCII is quick, and nearly always enough.
         self._lowered = self._text.encode("ascii", "replace").translate(_LOWERED).decode()
 
+    def __len__(self) -> int:
+        return len(self._text)
+
     def passage(self, wanted: Wanted, title: str, length: int) -> str:
         """One line around the rarest needle that the page has, or else from its first paragraph."""
         start = self._after_title(title)
@@ -76,8 +81,8 @@ class PageText:
         return end + 1 if repeats else 0
 
     def _best_around(self, rarest: Needle, wanted: Wanted, folded: str, start: int) -> int | None:
-        best, best_worth = None, 0.0
-        for place in islice(self._places(rarest, wanted.words, folded), _PLACES_TRIED):
+        best, best_worth, best_setting = None, 0.0, 0.0
+        for tried, place in enumerate(islice(self._places(rarest, wanted.words, folded), _PLACES_TRIED), 1):
             window = folded[max(place - _LEAD, 0) : place + LENGTH - _LEAD]
             worth = 0.0
             for needle in wanted.needles:
@@ -90,7 +95,9 @@ class PageText:
                 if is_complete and setting >= _HEADING:
                     return place
                 if worth * setting > best_worth:
-                    best, best_worth = place, worth * setting
+                    best, best_worth, best_setting = place, worth * setting, setting
+            if tried >= _ENOUGH_PLACES and best_setting >= _HEADING:
+                break
         return best
 
     def _places(self, needle: Needle, is_sought: Mapping[str, bool], folded: str) -> Iterator[int]:
@@ -157,9 +164,9 @@ def _ends_a_sentence(text: str) -> bool:
     return text.rstrip(")\"'”’")[-1:] in _STOPS
 
 
-_remembered = lru_cache(maxsize=128)(PageText)
+_unpacked: Recent[bytes, PageText] = Recent(_CACHED_CHARACTERS, lambda page: len(page) + 1000)
 
 
 def page_text(packed: bytes) -> PageText:
     """From the text as the corpus stores it."""
-    return _remembered(packed) if len(packed) in _WORTH_REMEMBERING else PageText(packed)
+    return _unpacked.get(packed, PageText)

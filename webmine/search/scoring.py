@@ -1,7 +1,6 @@
 """BM25F: a term's counts in a page's fields are weighted and added up first, and saturate together."""
 
 import math
-import threading
 import weakref
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -12,6 +11,7 @@ from numpy import ndarray
 from webmine.search.analysis import LONGEST_WORD, PART
 from webmine.search.clauses import EVERYWHERE, Phrase, Prefix, Text, Word
 from webmine.search.occurrences import Occurrences, distances, slots_and_fields
+from webmine.search.recent import Recent
 from webmine.search.schema import MATCHED_FIELDS, WORD_FIELDS
 from webmine.search.snapshot import Snapshot
 from webmine.search.weights import Weights
@@ -46,12 +46,12 @@ class Scorer:
         }
         cached = lru_cache(maxsize=min(max(_CACHED_SLOTS // (snapshot.size + 1), 16), 2048))
         self.match = cached(partial(Scorer._match, weakref.proxy(self)))
-        self._found: dict[Word | Prefix, Occurrences] = {}
-        self._found_size = 0
-        self._lock = threading.Lock()
+        self._found: Recent[Word | Prefix, Occurrences] = Recent(
+            _CACHED_POSTINGS, lambda found: len(found.slots) + _ENTRY_COST
+        )
 
     def idf(self, pages: int | np.integer) -> float:
-        return math.log(1 + (self.snapshot.size - pages + 0.5) / (pages + 0.5))
+        return math.log(1 + (self.snapshot.size - int(pages) + 0.5) / (int(pages) + 0.5))
 
     def saturated(self, slots: ndarray, fields: ndarray, counts: ndarray | float = 1) -> ndarray:
         """By slot, from 0 towards 1."""
@@ -73,16 +73,7 @@ class Scorer:
         )
 
     def occurrences(self, leaf: Word | Prefix) -> Occurrences:
-        """Cached by size, not by number, or rare words would push out those that cost most to read."""
-        if (found := self._found.get(leaf)) is None:
-            found = self._occurrences(leaf)
-        with self._lock:
-            if self._found.pop(leaf, None) is None:
-                self._found_size += len(found.slots) + _ENTRY_COST
-            self._found[leaf] = found
-            while self._found_size > _CACHED_POSTINGS and len(self._found) > 1:
-                self._found_size -= len(self._found.pop(next(iter(self._found))).slots) + _ENTRY_COST
-        return found
+        return self._found.get(leaf, self._occurrences)
 
     def _occurrences(self, leaf: Word | Prefix) -> Occurrences:
         text = leaf.text[:LONGEST_WORD]

@@ -60,6 +60,6 @@ def _call(folder: Folder, job: Callable[..., T], args: tuple[Any, ...], kwargs: 
     global _searcher
     if _searcher is None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends the pool
-        gc.freeze()  # or each full collection walks all the imported modules
+        gc.set_threshold(100_000)  # a search makes many objects, and next to no cycles
         _searcher = Searcher(folder)
     return job(_searcher, *args, **kwargs)

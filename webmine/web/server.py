@@ -1,6 +1,5 @@
 """Listening, and running the application until it is stopped."""
 
-import gc
 import signal
 import socket
 import sys
@@ -24,7 +23,6 @@ def serve(
     async def run() -> None:
         await searches.warm_up()
         compile_templates()
-        gc.freeze()  # or each full collection walks all the imported modules
         on_ready()
         await server.serve([listener])
 
