@@ -48,7 +48,8 @@ def test_an_unknown_user_is_told_so_and_gets_their_profile_s_favourites(films, f
 def test_constraints_and_similar_items(model):
     recommender = load(model)
     assert ids(recommender.recommend("2", where=["genres=sci-fi", "year>=2025"])) == ["51"]
-    assert {pick.item for pick in recommender.similar("red orbit", 3)[1]} <= SCI_FI
+    # Third place is nearly a tie, which another processor's rounding could turn.
+    assert {pick.item for pick in recommender.similar("red orbit", 2)[1]} == {"6", "9"} < SCI_FI
 
 
 def test_a_page_added_today_is_recommended_from_a_handful_of_visits(file):
