@@ -50,8 +50,11 @@ class Crawl:
     def start(self, *seeds, spider="web", **options):
         """In the background; its log goes to `process.log`."""
         log = self.path.with_name(f"{self.path.name}-{len(self._processes)}.log")
+        # In its own group: the kernel wakes the stopped members of one whose shell has ended.
         with log.open("w") as file:
-            process = subprocess.Popen(self.command(*seeds, spider=spider, **options), cwd=ROOT, stderr=file)
+            process = subprocess.Popen(
+                self.command(*seeds, spider=spider, **options), cwd=ROOT, stderr=file, process_group=0
+            )
         process.log = log
         self._processes.append(process)
         return process
@@ -60,6 +63,8 @@ class Crawl:
         for process in self._processes:
             process.kill()
             process.wait()
+            if log := getattr(process, "log", None):  # pytest shows it if the test failed
+                print(f"--- {log.name}, exit code {process.returncode}\n{log.read_text()[-3000:]}")
 
     def command(self, *seeds, spider="web", **options):
         options = {"WEBMINE_DIR": self.path, "WEBMINE_PACE": "owner", **self.settings, **options}

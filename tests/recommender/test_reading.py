@@ -37,7 +37,7 @@ def workbook():
 
 FORMS = {
     "xlsx": workbook(),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "zip": zipped(),
     "parquet": parquet(),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
@@ -82,7 +82,7 @@ def test_known_exports_need_no_flags(file, content, expected):
         ("user,item,note\na,b,4\nc,d,5\n", "--rating-column"),
         ("user,item,rating,date\na,b,4,01/02/2024\n", "--dates"),
         ("", "no rows"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged"),
     ],
 )
 def test_a_bad_or_ambiguous_file_gets_its_cause_named(file, content, message):
