@@ -9,10 +9,11 @@ import pytest
 import typer
 
 from demo.sample_site import sample_site
-from recommender.cli import app as recommender
+from recommender.cli.commands import app as recommender
 from tests.crawls import ROOT
 from webmine.addon import DEFAULTS
 from webmine.cli import app as webmine
+from webmine.misspellings import SETTINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -27,7 +28,11 @@ def commands_in(page):
 def test_every_setting_is_on_the_settings_page_and_no_other():
     source = "".join(file.read_text() for file in (ROOT / "webmine").rglob("*.py"))
     page = (ROOT / "docs/settings.md").read_text()
-    assert set(re.findall(r"WEBMINE_[A-Z_]+", page)) == set(re.findall(r"WEBMINE_[A-Z_]+", source))
+    assert (
+        set(re.findall(r"WEBMINE_[A-Z_]+", page))
+        == set(re.findall(r"WEBMINE_[A-Z_]+", source))
+        == {*SETTINGS}
+    )
     assert [name for name in DEFAULTS if f"`{name}`" not in page] == []
 
 

@@ -30,12 +30,17 @@ class Folder:
         return self.path / "corpus.sqlite"
 
     @property
+    def clicks_file(self) -> Path:
+        return self.path / "clicks.jsonl"
+
+    @property
     def index_dir(self) -> Path:
         return self.path / "index"
 
     @property
     def redis_url(self) -> str | None:
-        return self.settings.get("REDIS_URL") or os.environ.get("WEBMINE_REDIS_URL") or None
+        given = self.settings.get("REDIS_URL") or self.settings.get("WEBMINE_REDIS_URL")
+        return given or os.environ.get("WEBMINE_REDIS_URL") or None
 
     def create(self) -> None:
         try:

@@ -12,7 +12,7 @@ from webmine.mining.erasing import erase
 from webmine.standing import require_store
 from webmine.store import open_store
 from webmine.worker.rejudging import rejudge
-from webmine.worker.seeding import change_scope
+from webmine.worker.shared_scope import change_scope
 
 
 def matching_pages(folder: Folder, pattern: str) -> list[str]:

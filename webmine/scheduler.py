@@ -10,8 +10,8 @@ from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter
 
 from webmine import engine
-from webmine.addon import config_of
 from webmine.closing import Alarm, PageLimit
+from webmine.configuring import config_of
 from webmine.errors import StorageError, WebmineError
 from webmine.folder import Folder
 from webmine.guests import GuestSource

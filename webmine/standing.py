@@ -13,10 +13,10 @@ from webmine.errors import WebmineError
 from webmine.folder import Folder
 from webmine.frontier.entries import Entry, HostRecord
 from webmine.frontier.partitions import PARTITIONS
-from webmine.frontier.scope import Scope
 from webmine.records import iso_time
 from webmine.store.interface import Store
 from webmine.urls import key_of, typed_url
+from webmine.worker.shared_scope import stored_scope
 
 STATES = ("indexed", "duplicate", "pending", "redirected", "excluded", "failed", "gone")
 _SLIPS = 2
@@ -40,7 +40,7 @@ def why(corpus: Corpus, store: Store, typed: str) -> Standing:
         return Standing(url, page["state"], _page_reason(corpus, page))
     if entry := store.entries([key_of(url)]).get(key_of(url)):
         return Standing(url, *_entry_standing(store, entry))
-    scope = Scope.decode(store.fact("scope"))
+    scope = stored_scope(store)
     if refusal := scope.forgets(url):
         return Standing(url, "excluded", refusal)
     if page:
@@ -65,7 +65,7 @@ def nearest_url(corpus: Corpus, typed: str) -> str | None:
 
 def why_nothing_is_indexed(corpus: Corpus, store: Store) -> str:
     """What became of the first seed, at the end of its redirects."""
-    seed = next(iter(Scope.decode(store.fact("scope")).seeds), None)
+    seed = next(iter(stored_scope(store).seeds), None)
     if seed is None:
         return "The crawl has no seeds."
     if page := corpus.find(seed):

@@ -106,6 +106,7 @@ def test_webmine_crawl_reports_the_harvest_and_a_resumed_crawl_remembers_its_top
     ("options", "cause"),
     [
         ({"thesaurus": ""}, "needs a topic"),
+        ({"tunel": 1}, "Did you mean tunnel?"),
         ({"strategy": "dfs"}, "Choose one of bfs"),
         ({"tunnel": "x"}, "tunnel"),
     ],

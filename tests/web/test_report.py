@@ -88,7 +88,7 @@ def test_the_file_needs_nothing_else(garden, report):
 
 def test_the_command_writes_a_file_and_its_limit_says_what_it_left_out(garden, tmp_path):
     done = garden.crawl.webmine("report", "--limit", 1, "--out", tmp_path / "r.html")
-    assert "Broken links: 3." in done.stderr
+    assert "Broken links: 3." in done.stderr and done.stderr.count(", linked from ") == 1
     assert "And 2 not listed." in Document((tmp_path / "r.html").read_text()).one("#broken_links")
     assert (
         "Cannot write" in garden.crawl.webmine("report", "--out", tmp_path / "no" / "r.html", code=1).stderr

@@ -7,6 +7,7 @@ import typer
 
 from webmine.errors import WebmineError
 from webmine.folder import DEFAULT_DIR, Folder
+from webmine.misspellings import check_settings
 
 Dir = Annotated[Path | None, typer.Option("--dir", help=f"The crawl's folder; {DEFAULT_DIR} unless given.")]
 Set = Annotated[
@@ -31,6 +32,7 @@ def folder_of(directory: Path | None, assignments: list[str] | None) -> Folder:
         if not equals:
             raise WebmineError("A setting is written -s NAME=VALUE, and one of these has no `=`.")
         settings[name] = value
+    check_settings(settings)
     if directory:
         settings["WEBMINE_DIR"] = str(directory)
     return Folder.of(settings)

@@ -74,6 +74,8 @@ def search(
                 show_json(results.to_json())
             else:
                 _show_results(results, offset)
+        if searcher.is_empty:
+            tell("The index holds no pages. `webmine status` shows what is waiting.")
 
 
 @app.command()

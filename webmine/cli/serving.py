@@ -6,14 +6,17 @@ from typing import Annotated
 
 import typer
 
-from webmine.cli.exporting import destination
+from webmine.cli.files import destination
 from webmine.cli.options import Dir, Set, crawled_folder
 from webmine.cli.output import tell
+from webmine.errors import WebmineError
 from webmine.web.report import ROWS
 
 app = typer.Typer()
 
 _PROCESSES = min(os.cpu_count() or 1, 4)
+_BROKEN_SHOWN = 10
+_OTHER_FORMATS = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".pdf", ".gz")
 
 
 @app.command()
@@ -58,11 +61,15 @@ def report(
     settings: Set = None,
 ) -> None:
     """Write the site report as one HTML file: broken links, redirects, duplicates, top pages and more."""
+    folder = crawled_folder(directory, settings)
+    if out.suffix.lower() in _OTHER_FORMATS:
+        raise WebmineError(f"The report is HTML. Name it {out.stem}.html; `webmine export` writes tables.")
     from webmine.web.report.report import make_report
 
-    folder = crawled_folder(directory, settings)
     with destination(out) as stream:
         made = make_report(folder, limit)
         stream.write(made.as_file().encode())
     if out.is_file():
         tell(f"Wrote {out}. Pages: {made.pages:,}. Broken links: {made.broken_links.total:,}.")
+        for link in made.broken_links.rows[:_BROKEN_SHOWN]:
+            tell(f"  {link.page['url']}, linked from {link.holders.rows[0]['url']}")

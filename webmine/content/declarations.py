@@ -4,9 +4,9 @@ import re
 import time
 from collections.abc import Mapping
 
-from webmine.content.dates import read_date
 from webmine.content.optouts import refusals
 from webmine.content.targets import Targets
+from webmine.dates import read_date
 from webmine.records import Page
 
 PROMPT_SECONDS = 10  # a slower refresh leaves time to read the page, so it is no redirect

@@ -11,7 +11,7 @@ from lxml import etree
 from msgspec import Struct
 from w3lib.encoding import html_to_unicode
 
-from webmine.content.dates import read_date
+from webmine.dates import read_date
 from webmine.errors import UnreadableError
 from webmine.urls import resolve
 

@@ -8,8 +8,8 @@ from difflib import unified_diff
 from itertools import islice
 from typing import Literal
 
-from webmine.content.dates import read_date
 from webmine.corpus.corpus import Corpus
+from webmine.dates import read_date
 from webmine.errors import WebmineError
 from webmine.packing import decompress
 

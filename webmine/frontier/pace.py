@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
 
-from webmine.content.dates import read_date
+from webmine.dates import read_date
 from webmine.errors import WebmineError
 from webmine.frontier.entries import HostRecord
 

@@ -21,7 +21,7 @@ _LISTED = "(SELECT value FROM json_each(?))"
 
 
 def erase(corpus: Corpus, is_forgotten: Callable[[str], bool]) -> None:
-    if (log := corpus.folder.path / "clicks.jsonl").exists():
+    if (log := corpus.folder.clicks_file).exists():
         _blank_clicks(log, is_forgotten)
     if findings.findings_file(corpus.folder).exists():
         visited = corpus.db.execute("SELECT id, url FROM pages WHERE state != 'unknown'")

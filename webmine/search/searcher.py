@@ -56,6 +56,11 @@ class Searcher:
         if not directory.is_built(self.folder.index_dir):
             raise WebmineError(f"{self.folder.path} has no index yet. Run `webmine index`.")
 
+    @property
+    def is_empty(self) -> bool:
+        with self._reading() as (_, corpus):
+            return not corpus.value("SELECT 1 FROM pages WHERE state = 'indexed' LIMIT 1")
+
     def search(
         self,
         query: str,

@@ -18,6 +18,7 @@ from webmine.addon import add_components
 from webmine.downloader.failures import answer_of, failure_of
 from webmine.folder import Folder
 from webmine.middlewares.credentials import Credentials, credentials_of
+from webmine.misspellings import check_arguments
 from webmine.records import Fingerprint, Page, iso_time
 from webmine.worker.answers import UNREACHABLE, Answer, settle_by_status, validators
 from webmine.worker.documents import link_priority, read_body, refuse_type
@@ -66,6 +67,11 @@ class PageItem(Item):
 class PageSpider(Spider):
     worker: Worker
     credentials: Credentials
+    arguments: tuple[str, ...] = ()  # that `-a` may give
+
+    def __init__(self, name: str | None = None, **given: Any) -> None:
+        super().__init__(name, **given)
+        self._given = list(given)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -88,6 +94,7 @@ class PageSpider(Spider):
 
     def check(self, folder: Folder) -> Folder:
         """Read the spider's arguments before anything is written. Bad ones raise WebmineError."""
+        check_arguments(self._given, self.arguments)
         self.credentials = credentials_of(self.settings, ())
         return folder
 

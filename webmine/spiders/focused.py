@@ -73,6 +73,7 @@ class SteeredSpider(PageSpider):
 
 class FocusedSpider(SteeredSpider, WebSpider):
     name = "focused"
+    arguments = (*WebSpider.arguments, "thesaurus", "strategy", "tunnel")
 
     thesaurus: str = ""
     strategy: str = ""

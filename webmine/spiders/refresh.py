@@ -2,7 +2,7 @@
 
 import logging
 
-from webmine.addon import number
+from webmine.configuring import number
 from webmine.errors import WebmineError
 from webmine.folder import Folder
 from webmine.spiders.focused import SteeredSpider
@@ -17,6 +17,7 @@ _TRUTHS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "n
 
 class RefreshSpider(SteeredSpider):
     name = "refresh"
+    arguments = ("all", "watch")
 
     all: str | bool = False
     watch: str | bool = False

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 class WebSpider(PageSpider):
     name = "web"
+    arguments: tuple[str, ...] = ("seeds", "seeds_file", "scope", "allow", "deny", "depth")
 
     seeds: str | list[str] = ""
     seeds_file: str = ""
@@ -30,6 +31,7 @@ class WebSpider(PageSpider):
     depth: str | int | None = None
 
     def check(self, folder: Folder) -> Folder:
+        super().check(folder)
         typed = split_seeds(self.seeds if isinstance(self.seeds, str) else " ".join(self.seeds))
         typed += read_seeds(Path(self.seeds_file)) if self.seeds_file else []
         self._seeds = [seed_url(text) for text in typed]

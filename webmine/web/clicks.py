@@ -22,7 +22,7 @@ def visitor_token(offered: str | None) -> str:
 
 class ClickLog:
     def __init__(self, folder: Folder) -> None:
-        self._path = folder.path / "clicks.jsonl"
+        self._path = folder.clicks_file
         self._trouble = ""
 
     def add(self, visitor: str, query: str, url: str, position: int) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from webmine.content import is_readable, read_document
-from webmine.content.dates import read_date
 from webmine.content.sitemaps import Sitemap, read_sitemap
+from webmine.dates import read_date
 from webmine.errors import UnreadableError
 from webmine.frontier.revisit import SITEMAP_PRIORITY
 from webmine.packing import compress

@@ -50,6 +50,12 @@ class SharedScope:
         return True
 
 
+def stored_scope(store: Store) -> Scope:
+    shared = SharedScope(store)
+    shared.catch_up()
+    return shared.scope
+
+
 def add_to_scope(store: Store, seeds: dict[str, Rule]) -> None:
     while seeds and not _append(store, seeds):
         pass  # another worker was quicker
