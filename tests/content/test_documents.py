@@ -188,6 +188,10 @@ HOSTILE = {
     "attributes": "<p " + " ".join(f"a{n}" for n in range(50_000)) + ">",
     "attributes of a script": "<script " + " ".join(f"a{n}" for n in range(50_000)) + "></script>",
     "tags in the title of a drawing": "<svg><title><div></title></svg>" * 5000,
+    "void tags in a drawing": "<svg>" + "<link>" * 5000 + "</svg>",
+    "cells in a formula": "<math>" + "<td>" * 5000,
+    "a slash that ends a value": "<svg>" + "<g a=b/>" * 5000,
+    "a slash in a drawing's HTML": "<svg><foreignObject>" + "<g/>" * 5000,
     "script tags with no end": "<script " * 200_000,
     "merged attributes": "".join(f"<body a{n}>" for n in range(5000)),
     "names": "".join(f"<br a{n}>" for n in range(60_000)),
@@ -203,7 +207,8 @@ def test_a_page_past_a_limit_is_refused(kind):
 
 
 @pytest.mark.parametrize(
-    "row", ["<p><font size=2>x", "<li><b>x", "<tr><td><font>x<td>", "<dt>x<dd>", "<a name=n>x "]
+    "row",
+    ["<p><font size=2>x", "<li><b>x", "<tr><td><font>x<td>", "<dt>x<dd>", "<td><svg/>x", "<a name=n>x "],
 )
 def test_a_long_sloppy_page_is_not_deep(row):
     assert read("<table><tr><td>" + row * 3000).text.count("x") == 3000
@@ -212,3 +217,9 @@ def test_a_long_sloppy_page_is_not_deep(row):
 @pytest.mark.parametrize("row", ["<tr><td><font color={}>x", "<li><a href=/{}>x", "<p><i class={}>x<br></i>"])
 def test_formatting_that_differs_in_each_row_does_not_add_up(row):
     assert read("<table><tr><td>" + "".join(map(row.format, range(3000)))).text.count("x") == 3000
+
+
+@pytest.mark.parametrize("shape", ['<circle r="1"/>', "<image x=1 />", "<g/>", "<a><path d='M0 0'/></a>"])
+@pytest.mark.parametrize("legend", ["", "<title>A</title><foreignObject><p>B<br><input></p></foreignObject>"])
+def test_a_large_drawing_is_not_deep(shape, legend):
+    assert "Chart" in read(f"<p>Chart<div><svg>{legend}{shape * 5000}</svg></div>").text

@@ -33,7 +33,7 @@ def _keys_of(names: Iterable[str]) -> NDArray[np.uint64]:
 
 
 _VOID, _FORMATTING, _ROOTS, _SHAPES = map(_keys_of, (tags.VOID, tags.FORMATTING, tags.ROOTS, tags.SVG_SHAPES))
-_FOREIGN, _HIDES_TAGS = _keys_of(tags.FOREIGN), _keys_of(["keygen"])
+_FOREIGN, _VOID_ONLY_IN_HTML = _keys_of(tags.FOREIGN), _keys_of(tags.VOID - tags.LEAVES_FOREIGN)
 
 
 class Balance(NamedTuple):
@@ -65,7 +65,7 @@ def balance_of(markup: str) -> Balance | None:
     steps = np.where(_is_among(keys, _VOID) | is_shape, 0, np.where(closes, -1, 1))
     if (
         not _all_match(keys[steps != 0], steps[steps != 0])
-        or (steps * _is_among(keys, _FOREIGN)).cumsum()[keys == _HIDES_TAGS].any()
+        or _is_among(keys[(steps * _is_among(keys, _FOREIGN)).cumsum() > 0], _VOID_ONLY_IN_HTML).any()
         or _is_among(keys, _ROOTS).sum() > 2 * len(_ROOTS)
     ):
         return None

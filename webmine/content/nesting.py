@@ -30,8 +30,10 @@ _BARRIERS = {
     **dict.fromkeys(("li", "dd", "dt"), BLOCKS - {"p", "div", "address", "dd", "dt"}),
 }
 _SPECIAL_STARTS = tags.VOID | tags.CLOSES_ITS_LIKE | tags.ROOTS | {"head"}
+_SETS_THE_LANGUAGE = tags.FOREIGN | tags.LEAVES_FOREIGN | {"foreignobject"}
 
 _ATTRIBUTE_NAME = re.compile(rf"([^\s/>=]++){tags.VALUE}")
+_CLOSES_ITSELF = re.compile(rf"(?:{tags.ATTRIBUTE})*+[\s/]*/")  # not if the slash ends a bare value
 # Half of all tags are in these, which change nothing, and dropping them is quicker than following them.
 _PLAIN_INLINE = re.compile(r'<(span|a|code|em)(?: [a-z-]++="[^"<>]*+"){0,9}+>[^<>"\']*+</\1>')
 _TOKEN = re.compile(
@@ -114,6 +116,8 @@ class _OpenElements:
 
     def _opens(self, name: str, attributes: str) -> bool:
         names = self._names
+        if name in tags.FOREIGN or (name not in tags.LEAVES_FOREIGN and self._is_in_foreign()):
+            return not _CLOSES_ITSELF.fullmatch(attributes)
         if name in tags.CLOSES_ITS_LIKE:
             if name in TABLE_PARTS and "table" not in names:
                 return False
@@ -124,9 +128,10 @@ class _OpenElements:
             self._root_attributes.update(re.findall(tags.ATTRIBUTE, attributes))
             if len(self._root_attributes) > MAX_ATTRIBUTES:
                 raise UnreadableError(_TOO_MANY_ATTRIBUTES)
-        if name in _SPECIAL_STARTS:
-            return False
-        return name in BLOCKS or name in FORMATTING or tags.FOREIGN.isdisjoint(names)
+        return name not in _SPECIAL_STARTS
+
+    def _is_in_foreign(self) -> bool:
+        return next(filter(_SETS_THE_LANGUAGE.__contains__, self._names), "") in tags.FOREIGN
 
     def _close(self, name: str) -> None:
         names, attributes_of = self._names, self._attributes

@@ -10,6 +10,10 @@ RAW_TEXT = _names("iframe noembed noframes script style textarea title xmp")
 FORMATTING = _names("a b big code em font i nobr s small strike strong tt u")
 ROOTS = _names("body html")
 FOREIGN = _names("math svg")  # in these, no text is raw
+LEAVES_FOREIGN = _names(  # any other start tag there opens an element, whatever it does in HTML
+    "b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li listing"
+    " menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul var"
+)
 SVG_SHAPES = _names("circle ellipse line path polygon polyline rect stop use")
 CELLS = _names("caption td th")
 TABLES = _names("table template")
