@@ -75,6 +75,15 @@ def test_a_new_thesaurus_readmits_what_the_old_one_cut_and_the_same_one_does_not
     assert len(site.paths) == len(set(site.paths))
 
 
+def test_a_longer_tunnel_reaches_a_link_that_names_the_topic_as_a_new_crawl_would(web, focused):
+    pages = {f"/{at}": article(f"step {at}", **{str(at + 1): "Comets"}) for at in range(1, 5)}
+    site = site_with(web, pages | {"/": article("Front", **{"1": "Next"})})
+    focused(site, tunnel=0)
+    assert "/2" in site.paths and "/3" not in site.paths
+    focused(site, tunnel=1)
+    assert "/3" in site.paths and "/4" not in site.paths
+
+
 def test_a_queued_url_is_raised_when_a_better_link_to_it_appears(web, focused):
     front = article("Front", **dull("c", 300), late="More", a="Astronomy")
     site = site_with(web, {"/": front, "/a": article("Sky", True, late="Comets and planets")})

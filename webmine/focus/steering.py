@@ -67,9 +67,9 @@ class Steering:
         for link, (score, notes) in zip(links, scores, strict=True):
             priority = _priority(score * _DETOUR_DISCOUNT**detour)
             lead = Lead(link.target, priority, entry.depth + 1, notes=notes | {"detour": detour})
-            # A link that names the topic gets one more page to prove it.
-            if detour > self.focus.tunnel + bool(self._strategy.named(link)):
-                lead.priority, lead.notes = 0.0, {"detour": detour, "topic": self._topic_mark}
+            grace = 1 if self._strategy.named(link) else 0  # one more page to prove it
+            if detour > self.focus.tunnel + grace:
+                lead.priority, lead.notes = 0.0, {"detour": detour, "grace": grace, "topic": self._topic_mark}
                 lead.off_topic = f"Only {detour:.0f} off-topic pages in a row lead to it."
             if link.target not in best or lead.priority > best[link.target].priority:
                 best[link.target] = lead
@@ -94,14 +94,15 @@ class Steering:
         queued = []
         for entry in (it for it in entries if it.cause == "topic"):
             score, detour = self._topic.of_words(words_in(entry.url)), entry.notes.get("detour", 0)
+            reach = self.focus.tunnel + entry.notes.get("grace", 0)
             if entry.found_by == "link":
-                is_wanted = entry.notes.get("topic") != self._topic_mark or detour <= self.focus.tunnel
+                is_wanted = entry.notes.get("topic") != self._topic_mark or detour <= reach
             else:
                 is_wanted = score > 0
             if is_wanted or self.is_blind:
                 entry.state, entry.cause, entry.reason = "new", "", ""
                 entry.priority = _priority(_LISTED_SHARE * score) if score else _UNVOUCHED
-                entry.notes = {"detour": min(detour, self.focus.tunnel)}
+                entry.notes = {"detour": min(detour, reach)}
                 entry.enqueue(now)
                 queued.append(entry)
         return queued
