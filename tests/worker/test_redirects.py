@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -39,3 +40,20 @@ def test_pages_that_all_lead_to_a_login_are_asked_for_once(tmp_path):
     world = Simulation(tmp_path, {"a.example": Gated(way_out="/login")}, "owner")
     world.run()
     assert sorted(world.paths("a.example")) == sorted(["/", "/gate", "/login", *PATHS])
+
+
+@pytest.mark.parametrize("way_back", [301, 302])
+@pytest.mark.parametrize("link", ["/p", "/p?utm_source=news"])
+def test_a_gate_that_never_opens_is_given_up(tmp_path, way_back, link):
+    states = itertools.count()
+
+    def site(path):
+        if path.startswith("/gate"):
+            return answer_with("", way_back, location="/p")
+        if path.startswith("/p"):
+            return answer_with("", 302, location=f"/gate?state={next(states)}")
+        return page("Home", link, "/p")
+
+    world = Simulation(tmp_path, {"a.example": site})
+    assert world.run(kill_after=200)
+    assert len(world.paths("a.example")) <= 20

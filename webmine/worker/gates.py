@@ -4,10 +4,13 @@ Other pages may be sent to the gate before the cookie is in. It leads back to on
 asked for again.
 """
 
+from collections import Counter
+
 from webmine.urls import key_of
 from webmine.worker.visit import Visit
 
 _KEPT = 100_000
+_CHANCES = 3  # for one page: a gate may have a new URL each time, and never open
 
 
 class Gates:
@@ -16,6 +19,7 @@ class Gates:
     def __init__(self) -> None:
         self._sent_to: dict[str, set[str]] = {}  # by the target of temporary redirects, their sources' keys
         self._passed_at: dict[str, float] = {}
+        self._chances_used: Counter[str] = Counter()
         self._count = 0
 
     def turned_away(self, visit: Visit, now: float) -> set[str]:
@@ -32,7 +36,8 @@ class Gates:
                     self._remember(visit.entry.key, target)
                 elif visit.started < self._passed_at[target]:
                     keys.add(visit.entry.key)
-        return keys
+        self._chances_used.update(keys)
+        return {key for key in keys if self._chances_used[key] <= _CHANCES}
 
     def _remember(self, source: str, target: str) -> None:
         self._count += 1
