@@ -8,6 +8,7 @@ from msgspec import Struct, json
 
 from webmine.corpus import Corpus
 from webmine.errors import WebmineError
+from webmine.frontier.entries import History
 from webmine.store.interface import Batch, Store
 
 _FACT = "corpus"
@@ -51,7 +52,8 @@ def take_over(store: Store, corpus: Corpus) -> int:
         ]
         again = [it for it in visited if it.cause not in ("filter", "forgotten")]
         for entry in visited:
-            entry.history = None  # or the visit would only confirm the page
+            # With validators the visit would only confirm the page; with no history it could pass for a trap.
+            entry.history = entry.history and History(exact=entry.history.exact)
         for entry in again:
             entry.enqueue(now)
         store.commit(Batch(entries=visited))

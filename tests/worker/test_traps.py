@@ -8,6 +8,10 @@ import pytest
 
 from tests.sites import page, prose, tree
 from tests.worker.simulation import Simulation
+from webmine.corpus import Corpus
+from webmine.folder import Folder
+from webmine.pairing import take_over
+from webmine.store import open_store
 
 BLURB = prose("blurb", 120)
 
@@ -142,3 +146,13 @@ def test_a_listing_with_no_words_of_its_own_lives_on_the_pages_that_it_leads_to(
     world = Simulation(tmp_path, {"a.example": pages.get}, pace)
     world.run()
     assert sorted(world.paths("a.example")) == sorted(pages)
+
+
+def test_a_new_corpus_gets_the_pages_that_were_fetched_before_a_trap_was_cut(tmp_path):
+    world = Simulation(tmp_path, {"a.example": lambda path: bare_calendar(path) if "?" in path else None})
+    world.run(["http://a.example/cal?m=1"])
+    first = world.paths("a.example")
+    with open_store(Folder(tmp_path)) as store, Corpus(Folder(tmp_path)) as corpus:
+        take_over(store, corpus)
+    assert world.run(["http://a.example/cal?m=1"], kill_after=2000)
+    assert len(first) > 10 and sorted(world.paths("a.example")) == sorted(first * 2)
