@@ -66,8 +66,19 @@ def test_a_full_redis_refuses_commits_loudly_and_lets_the_indexer_drain_it(conne
     with pytest.raises(StorageError, match=r"out of memory.*maxmemory") as caught:
         store.commit(a_batch())
     assert (type(caught.value), store.counts()) == (StorageError, {})
+    assert store.update_fact("corpus", lambda _: b"ours") == b"ours"
     store.trim_journal(store.read_journal(None, 100)[0][0])
     assert store.backlog() == 0
+
+
+def test_a_scan_misses_no_url_when_redis_restarts_under_it(connect, redis_server):
+    store = connect()
+    store.commit(Batch(offers=[entry(f"a.test/{number}", rank=number) for number in range(3000)]))
+    redis_server.mark()
+    scan = store.scan()
+    keys = {it.key for it in next(scan)}
+    redis_server.restart_from_mark()
+    assert len(keys | {it.key for entries in scan for it in entries}) == 3000
 
 
 def test_a_redis_that_cannot_write_its_file_refuses_commits_loudly(connect, redis_server):

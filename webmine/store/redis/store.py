@@ -148,9 +148,9 @@ class RedisStore(Store):
         return [self._codec.decode(value) for value in values]
 
     def _pages(self, script: str) -> Iterator[list[Any]]:
-        cursor = None
+        server = cursor = b""
         while cursor != b"0":
-            cursor, rows = self._redis.run(script, cursor or 0, _CHUNK)
+            (server, cursor), rows = self._redis.run(script, server, cursor, _CHUNK)
             if rows:
                 yield rows
 

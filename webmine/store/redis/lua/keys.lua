@@ -38,6 +38,18 @@ local function milliseconds()
   return time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
+-- Another one after each restart.
+local function server_id()
+  return string.match(redis.call('INFO', 'server'), 'run_id:(%x+)')
+end
+
+-- The next part of a hash, and where to go on. A restart shuffles the hash, so the scan then begins again.
+local function scan(key)
+  local server, cursor, count, running = take(), take(), take(), server_id()
+  local page = call('HSCAN', key, server == running and cursor or 0, 'COUNT', count)
+  return page[2], {running, page[1]}
+end
+
 -- workers: name -> {expires, note}
 -- leases:  partition + 1 -> {owner, epoch, heir, vacated}; a free one has no owner or epoch
 -- server:  the id of the Redis process that last wrote this

@@ -14,7 +14,7 @@ local workers, leases = fleet.workers, fleet.leases
 
 -- A restart may have lost claims, whose holders fetch on until they hear of it or their time is up.
 -- So whatever is free, or falls free meanwhile, waits out one lease.
-local server = string.match(redis.call('INFO', 'server'), 'run_id:(%x+)')
+local server = server_id()
 if fleet.server ~= server and next(workers) then fleet.unsure_until = now + length end
 fleet.server = server
 local is_sure = now >= (fleet.unsure_until or 0)

@@ -1,4 +1,5 @@
 #!lua flags=no-writes
-local page, values = call('HSCAN', 'urls', take(), 'COUNT', take()), {}
-for place = 2, #page[2], 2 do table.insert(values, page[2][place]) end
-return {page[1], values}
+local fields, onward = scan('urls')
+local values = {}
+for place = 2, #fields, 2 do table.insert(values, fields[place]) end
+return {onward, values}
