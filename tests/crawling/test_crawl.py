@@ -143,6 +143,13 @@ def test_forgotten_pages_leave_and_stay_out(web, crawl):
     assert crawl(site).search("salaries").urls == [site.url("/hr/pay?y=1")]
 
 
+def test_forgetting_can_be_undone_at_once(web, crawl):
+    site = web.host({"/": page("home", "/pay"), "/pay": page("salaries")})
+    crawl(site).webmine("forget", "/pay")
+    crawl.webmine("forget", "--undo", "/pay")
+    assert crawl(site).search("salaries").urls == [site.url("/pay")]
+
+
 def test_a_second_crawl_in_a_folder_in_use_is_refused(web, crawl):
     site = web.host(tree(1))
     site.holds = lambda: True

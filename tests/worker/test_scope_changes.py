@@ -14,6 +14,7 @@ from webmine.urls import host_of
 from webmine.worker.config import Config
 from webmine.worker.seeding import sow, sow_pushed
 from webmine.worker.shared_scope import SharedScope, add_to_scope, change_scope
+from webmine.worker.visit import Lead
 from webmine.worker.worker import Worker
 
 # ruff: noqa: F811
@@ -39,6 +40,17 @@ def test_a_review_of_many_urls_goes_in_steps_that_each_worker_takes_for_its_own_
             worker.sync()
             assert (worker.pause, now[0] - began <= 6, began < 500) == ("", True, True)
     assert stores[0].counts() == {"excluded": 5000}
+
+
+def test_a_link_that_was_refused_just_before_the_scope_widened_is_queued(connect):
+    store, other = connect(), connect()
+    sow(store, ["http://a.test/"], Rule(), 0)
+    worker = Worker(store, Config())
+    worker.sync()
+    add_to_scope(other, {"http://b.test/": Rule()})
+    worker.ledger.lead([Lead("http://b.test/1", 0.5, 1), Lead("http://c.test/1", 0.5, 1)])
+    worker.commit()
+    assert store.counts() == {"new": 2, "filtered": 1}
 
 
 def test_twice_the_redirecting_seeds_move_twice_the_bytes_of_scope(tmp_path, monkeypatch):

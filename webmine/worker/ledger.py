@@ -54,12 +54,16 @@ class Ledger:
         self._visits, self._leads, self._offers = [], [], []
         self._seen.clear()
 
+    @property
+    def scope_version(self) -> str:
+        return self._shared_scope.version
+
     def read_scope(self) -> str:
         """Bring `scope` up to date, and give its version."""
         if self._shared_scope.catch_up():
             self.scope = self._shared_scope.scope
             self._seen.clear()
-        return self._shared_scope.version
+        return self.scope_version
 
     def drain(self, now: float) -> tuple[Batch, list[Visit]]:
         visits, leads, batch = self._visits, self._leads, Batch(offers=self._offers)

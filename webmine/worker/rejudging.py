@@ -6,10 +6,14 @@ from webmine.packing import pack
 from webmine.records import Cause, Outcome, Result
 from webmine.store.interface import Batch, Store
 from webmine.worker.ledger import conclude
+from webmine.worker.tours import Tour, begin_tour
+
+JUDGING = "judging"  # the name of the review
 
 
 def rejudge(store: Store, scope: Scope, now: float) -> int:
     """Every URL at once, for a caller that holds no lease. Gives how many pages it shut out."""
+    begin_tour(store, JUDGING, Tour())  # the last review no longer holds, even if its scope comes back
     removed = 0
     for entries in store.scan():
         pages = {entry.key for entry in entries if _has_content(entry)}

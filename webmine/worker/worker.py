@@ -13,7 +13,7 @@ from webmine.worker.config import Config
 from webmine.worker.dispatch import Dispatcher
 from webmine.worker.leases import Tenure
 from webmine.worker.ledger import Ledger
-from webmine.worker.rejudging import rejudged
+from webmine.worker.rejudging import JUDGING, rejudged
 from webmine.worker.tours import Review
 from webmine.worker.visit import Visit
 from webmine.worker.window import Window
@@ -37,7 +37,7 @@ class Worker:
         self.on_poll: list[Callable[[], object]] = []
         self.on_commit: list[Callable[[], None]] = []  # just before
         self.on_abandon: list[Callable[[], None]] = []
-        self.reviews = [Review(store, self.tenure, "judging", self.ledger.read_scope, self._rejudge)]
+        self.reviews = [Review(store, self.tenure, JUDGING, self.ledger.read_scope, self._rejudge)]
         self.keeps_running = False
         self.is_eager = False  # every page is committed before the next is chosen, for an exact order
         self.robots_since = 0.0
@@ -118,6 +118,15 @@ class Worker:
             batch.epochs = self.tenure.epochs
             self.store.commit(batch)
         self.window.settle(batch, visits)
+        if self.store.is_shared:
+            self._offer_again([entry for entry in batch.offers if entry.cause == "filter"])
+
+    def _offer_again(self, refused: list[Entry]) -> None:
+        """Another worker may have widened the scope, and the review passed, before these were committed."""
+        if refused and self.ledger.scope_version != self.ledger.read_scope():
+            for entry in rejudged(refused, self.ledger.scope, self.clock()).entries:
+                self.ledger.offer(entry)
+            self.commit()
 
     def rewrite(self, batch: Batch) -> None:
         """Commit a change to URLs of this worker's that no visit made."""
