@@ -21,7 +21,7 @@ def site(web):
             "/": page("home", "/hr/1", "/hr/2", "/tea"),
             "/hr/1": "<title>One</title><p>Zanzibar kettle bonus, zanzibar bonus</p>",
             "/hr/2": "<title>Two</title><p>Zanzibar kettle bonus for zanzibar</p>",
-            "/tea": "<title>Tea</title><p>A kettle</p>",
+            "/tea": "<title>Tea</title><p>A kettle, and no ebonus</p>",
         }
     )
 

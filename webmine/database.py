@@ -7,6 +7,8 @@ from pathlib import Path
 
 from webmine.errors import StorageError
 
+JSON_LIST = "(SELECT value FROM json_each(?))"  # for `IN`, with any number of values in one parameter
+
 
 def connect(path: Path, schema: str, version: int) -> sqlite3.Connection:
     """Open the file, first giving it its tables if it is new."""

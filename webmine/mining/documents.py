@@ -11,13 +11,12 @@ from Stemmer import Stemmer
 
 from webmine.corpus import Corpus
 from webmine.errors import WebmineError
+from webmine.mining.words import words_of
 from webmine.packing import decompress
 
 CHARACTERS_READ = 20_000
 VOCABULARY = 50_000
 _BATCH = 1000
-# Chinese and Japanese have no spaces, so there each ideograph is a word.
-_WORD = r"\p{Han}|[\p{L}--\p{Han}][\p{L}\p{M}\d--\p{Han}]+"
 
 Progress = Callable[[int, int], None]  # told how many pages are read, and of how many
 
@@ -55,7 +54,7 @@ def read_documents(corpus: Corpus, *, skip_opted_out: bool, progress: Progress) 
     return Documents(np.array(list(urls)), urls, words, vectors)
 
 
-def _batches(corpus: Corpus, skip_opted_out: bool) -> Iterator[tuple[dict[int, str], pl.Series]]:
+def _batches(corpus: Corpus, skip_opted_out: bool) -> Iterator[tuple[dict[int, str], list[str]]]:
     found = corpus.db.execute(
         "SELECT id, url, title, text FROM pages CROSS JOIN contents USING (id)"
         " WHERE +state = 'indexed' AND NOT (? AND opt_out != '') ORDER BY id",
@@ -63,12 +62,12 @@ def _batches(corpus: Corpus, skip_opted_out: bool) -> Iterator[tuple[dict[int, s
     )
     while rows := found.fetchmany(_BATCH):
         texts = [f"{title} {decompress(text).decode()[:CHARACTERS_READ]}" for *_, title, text in rows]
-        yield dict(row[:2] for row in rows), pl.Series("word", texts)
+        yield dict(row[:2] for row in rows), texts
 
 
-def _count(texts: pl.Series, numbering: pl.DataType) -> sparse.csr_matrix:
+def _count(texts: list[str], numbering: pl.DataType) -> sparse.csr_matrix:
     """How often each text has each word. Polars does this several times quicker than `CountVectorizer`."""
-    found = texts.str.to_lowercase().str.extract_all(_WORD)
+    found = words_of(texts)
     rows = np.repeat(np.arange(len(texts), dtype=np.int32), found.list.len())
     columns = found.explode().drop_nulls().cast(numbering).to_physical().cast(pl.Int32).to_numpy()
     shape = (len(texts), columns.max(initial=-1) + 1)

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from webmine.corpus import Corpus
+from webmine.database import JSON_LIST
 from webmine.mining import findings
+from webmine.mining.words import words_of
 
 _PAGE_COLUMNS = (
     ("traffic", "page"),
@@ -17,7 +19,6 @@ _PAGE_COLUMNS = (
     ("members", "page"),
     ("mentions", "page"),
 )
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 def erase(corpus: Corpus, is_forgotten: Callable[[str], bool]) -> None:
@@ -27,9 +28,9 @@ def erase(corpus: Corpus, is_forgotten: Callable[[str], bool]) -> None:
         visited = corpus.db.execute("SELECT id, url FROM pages WHERE state != 'unknown'")
         pages = (json.dumps([page for page, url in visited if is_forgotten(url)]),)
         with findings.changing(corpus.folder) as db:
-            topics = set(db.execute(f"SELECT topic FROM members WHERE page IN {_LISTED}", pages))
+            topics = set(db.execute(f"SELECT topic FROM members WHERE page IN {JSON_LIST}", pages))
             for table, column in _PAGE_COLUMNS:
-                db.execute(f"DELETE FROM {table} WHERE {column} IN {_LISTED}", pages)
+                db.execute(f"DELETE FROM {table} WHERE {column} IN {JSON_LIST}", pages)
             for (topic,) in topics:
                 _rename(db, corpus, topic)
 
@@ -53,8 +54,8 @@ def _rename(db: sqlite3.Connection, corpus: Corpus, topic: int) -> None:
     words = db.execute("SELECT words FROM topics WHERE id = ?", (topic,)).fetchone()[0].split()
     unseen = set(words)
     for (page,) in db.execute("SELECT page FROM members WHERE topic = ?", (topic,)).fetchall():
-        text = f"{corpus.page(page)['title']} {corpus.text(page)}".lower()
-        if not (unseen := {word for word in unseen if word not in text}):
+        unseen.difference_update(*words_of([corpus.page(page)["title"], corpus.text(page)]))
+        if not unseen:
             return
     if kept := [word for word in words if word not in unseen]:
         db.execute("UPDATE topics SET words = ? WHERE id = ?", (" ".join(kept), topic))

@@ -13,6 +13,7 @@ import numpy as np
 
 from webmine.corpus import Corpus
 from webmine.corpus.mirrors import update_mirrors
+from webmine.database import JSON_LIST
 from webmine.errors import StorageError
 from webmine.search import directory
 from webmine.search.anchors import InLinks
@@ -76,9 +77,9 @@ class _Indexer:
             with self._corpus.transaction():
                 batch = json.dumps(pages)
                 # What is left of the mark asks for the page's in-links.
-                self._corpus.db.execute(f"UPDATE marks SET content = 0 WHERE page IN {_LISTED}", (batch,))
+                self._corpus.db.execute(f"UPDATE marks SET content = 0 WHERE page IN {JSON_LIST}", (batch,))
                 if self._corpus.value(
-                    f"SELECT 1 FROM pages WHERE cause = 'forgotten' AND id IN {_LISTED}", batch
+                    f"SELECT 1 FROM pages WHERE cause = 'forgotten' AND id IN {JSON_LIST}", batch
                 ):
                     self._corpus.set_fact("index.purge", True)
                 self._note_generations()
@@ -168,9 +169,6 @@ class _Indexer:
             self._corpus.set_fact("index.crawl", secrets.token_hex(8))
         directory.write_label(self._directory, self._corpus.fact("index.crawl"))
         return self._pages, self._anchors
-
-
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 def _batches(

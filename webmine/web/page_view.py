@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from webmine.corpus import Corpus
 from webmine.corpus.changes import text_diff
+from webmine.database import JSON_LIST
 from webmine.packing import decompress
-from webmine.web.reading import JSON_LIST, Excerpt, Paging
+from webmine.web.reading import Excerpt, Paging
 
 IN_LINKS_READ = 5000  # a front page may have one from every page of the crawl
 IN_LINKS_SHOWN = 10

@@ -11,8 +11,6 @@ from webmine.folder import Folder
 
 T = TypeVar("T")
 
-JSON_LIST = "(SELECT value FROM json_each(?))"
-
 
 @contextmanager
 def read_only(folder: Folder) -> Iterator[Corpus]:

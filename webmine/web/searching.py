@@ -10,12 +10,13 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from webmine.corpus import Corpus
+from webmine.database import JSON_LIST
 from webmine.search import Hit, Searcher, directory
 from webmine.search.query import LONGEST_QUERY
 from webmine.urls import resolve
 from webmine.web.answers import page_answer
 from webmine.web.clicks import visitor_token
-from webmine.web.reading import JSON_LIST, Excerpt, Paging, read_only
+from webmine.web.reading import Excerpt, Paging, read_only
 from webmine.web.search_form import PERIODS, SearchForm
 from webmine.web.search_pool import search_as_json
 

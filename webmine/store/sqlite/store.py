@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import msgpack
 
+from webmine.database import JSON_LIST
 from webmine.folder import Folder
 from webmine.frontier.entries import Entry, HostRecord, RobotsRecord
 from webmine.frontier.partitions import PARTITIONS
@@ -19,7 +20,6 @@ from webmine.store.sqlite.lease import FileLease
 
 _CHUNK = 5000
 _ENTRY = "entry, depth, importance"
-_LIST = "(SELECT value FROM json_each(?))"
 _decode_entry = msgpack.Decoder(Entry).decode
 
 
@@ -54,7 +54,7 @@ class SqliteStore(Store):
             self._last_batch = batch
 
     def waiting_hosts(self, partitions: Collection[int], before: float, limit: int) -> list[str]:
-        sql = f"SELECT host FROM hosts WHERE pending > 0 AND wakes_at <= ? AND part IN {_LIST}"
+        sql = f"SELECT host FROM hosts WHERE pending > 0 AND wakes_at <= ? AND part IN {JSON_LIST}"
         rows = self._read(f"{sql} ORDER BY wakes_at LIMIT ?", before, _listed(partitions), limit)
         return [host for (host,) in rows]
 
@@ -74,11 +74,11 @@ class SqliteStore(Store):
         }
 
     def holders(self, hashes: Collection[int]) -> dict[int, str]:
-        return dict(self._read(f"SELECT hash, key FROM hashes WHERE hash IN {_LIST}", _listed(hashes)))
+        return dict(self._read(f"SELECT hash, key FROM hashes WHERE hash IN {JSON_LIST}", _listed(hashes)))
 
     def due(self, partitions: Collection[int], before: float, limit: int) -> list[Entry]:
-        where = f"due <= ? AND (SELECT part FROM hosts WHERE id = urls.host) IN {_LIST} ORDER BY due LIMIT ?"
-        return self._entries(where, before, _listed(partitions), limit)
+        where = f"due <= ? AND (SELECT part FROM hosts WHERE id = urls.host) IN {JSON_LIST}"
+        return self._entries(f"{where} ORDER BY due LIMIT ?", before, _listed(partitions), limit)
 
     def is_finished(self, before: float) -> bool:
         sql = "SELECT 1 FROM facts WHERE name = 'seeded' AND NOT EXISTS"
@@ -95,7 +95,7 @@ class SqliteStore(Store):
         return value
 
     def entries(self, keys: Collection[str]) -> dict[str, Entry]:
-        return {entry.key: entry for entry in self._entries(f"key IN {_LIST}", _listed(keys))}
+        return {entry.key: entry for entry in self._entries(f"key IN {JSON_LIST}", _listed(keys))}
 
     def scan(self) -> Iterator[list[Entry]]:
         [(last,)] = self._read("SELECT ifnull(max(rowid), 0) FROM urls")

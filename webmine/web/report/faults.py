@@ -7,10 +7,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from webmine.corpus import Corpus
+from webmine.database import JSON_LIST
 from webmine.frontier.traps import shape_of
 from webmine.packing import decompress
 from webmine.web.page_view import copies_of
-from webmine.web.reading import JSON_LIST, Excerpt
+from webmine.web.reading import Excerpt
 
 # With an indexed page that has just answered 404, which is only given up on the second time.
 _BROKEN = "(state IN ('failed', 'gone') OR cause = 'missing')"
