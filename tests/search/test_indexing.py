@@ -16,6 +16,7 @@ from webmine.errors import StorageError
 from webmine.folder import Folder
 from webmine.search import indexing
 from webmine.search.indexing import update_index
+from webmine.search.schema import PAGES
 from webmine.search.segments import merging
 
 WORDS = [
@@ -241,6 +242,23 @@ def test_threads_see_a_whole_index_while_it_is_updated_and_rebuilt(site):
             done = True
     assert [watcher.result() for watcher in watchers] == [{5}, {5}]
     assert site.search("v4").total == 5
+
+
+def test_a_reader_tries_again_when_a_commit_removes_the_old_table_under_it(site, monkeypatch):
+    read = Path.read_bytes
+
+    def read_too_late(path):
+        if path == old:
+            path.unlink()
+        return read(path)
+
+    for number in range(8):  # the folder may list either table first
+        site.put({"/a": f"heron v{number}"})
+        (table,) = site.corpus.folder.index_dir.glob(f"_{PAGES}_*.toc")
+        old = Path(shutil.copy(table, table.with_name(f"_{PAGES}_0.toc")))
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "read_bytes", read_too_late)
+            assert (site.search(f"v{number}").total, old.exists()) == (1, False)
 
 
 def test_a_folder_without_pages_is_indexed_and_searched(site):

@@ -55,6 +55,7 @@ CONTENTS = "".join(f"<li>{n}. Heron {kind}</li>" for n, kind in enumerate(["nest
         ("<h1>Heron</h1><p>Plate 4</p><p>It wades in marshes all year round.</p>", "It wades in marshes"),
         (f"<h1>Heron Manual</h1><h2>Name</h2><p>heron - wade and wait</p><p>{PROSE}</p>", "heron - wade and"),
         (f"<h1>Heron</h1><ul>{CONTENTS}</ul>", "1. Heron nests · 2. Heron eggs · 3. Heron food"),
+        (f'<h1>Heron</h1><pre>print(heron(marsh, "in the reeds"))</pre><p>See</p><p>{PROSE}</p>', PROSE),
         ("<h1>Heron</h1>", "Heron"),
     ],
 )

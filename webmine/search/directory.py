@@ -51,7 +51,9 @@ def write_ranks(directory: Path, ranks: ndarray) -> None:
 
 def stamp(directory: Path) -> Stamp:
     """The files that say what the index holds. A commit, or new ranks, replaces or removes one of them."""
-    tables = [next(directory.glob(f"_{name}_*.toc"), directory / name) for name in (PAGES, ANCHORS)]
+    tables = []
+    for name in (PAGES, ANCHORS):
+        tables += list(directory.glob(f"_{name}_*.toc")) or [directory / name]  # two, during a commit
     return {path: _version(path) for path in (directory / _LABEL, directory / _RANKS, *tables)}
 
 

@@ -24,7 +24,7 @@ _SHORTEST_PROSE = 25
 _OPENING = 5000  # characters in which to look for the first paragraph
 _SUMMARY = re.compile(r"[^\n]{1,40} [-–—] ")  # as in `ls - list directory contents`
 _LOWERED = bytes(range(256)).lower().replace(b"-", b" ").replace(b".", b" ")
-_STOPS = ".!?:。！？।"
+_STOPS = tuple(".!?:。！？।")
 _BETWEEN_SENTENCES = re.compile(r"(?<!\.)(?<!\.\d)[.!?]\s(?![a-z])|[。！？]")  # not after `2.1.`
 
 # What a place is worth, by the line that it stands in.
@@ -161,7 +161,7 @@ class PageText:
 
 
 def _ends_a_sentence(text: str) -> bool:
-    return text.rstrip(")\"'”’")[-1:] in _STOPS
+    return text.rstrip(")\"'”’").endswith(_STOPS)
 
 
 _unpacked: Recent[bytes, PageText] = Recent(_CACHED_CHARACTERS, lambda page: len(page) + 1000)
