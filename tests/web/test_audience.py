@@ -17,7 +17,7 @@ from webmine.web.audience import Audience
 
 @contextmanager
 def command(crawl, *options, stop=signal.SIGINT):
-    arguments = [sys.executable, "-m", "webmine", "serve", "--port", "0", "--dir", crawl.path, *options]
+    arguments = [sys.executable, "-Pm", "webmine", "serve", "--port", "0", "--dir", crawl.path, *options]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         try:
             origin = re.findall(r"http://[^/]+", process.stderr.readline())[0]
@@ -41,6 +41,13 @@ def test_the_command_listens_on_loopback_and_stops_quietly(garden):
     assert re.fullmatch(
         r"Cannot listen .* already in use\. Choose another --port or --host\.\n", taken.stderr
     )
+
+
+def test_python_files_in_the_working_folder_are_not_run(garden, tmp_path, monkeypatch):
+    (tmp_path / "pickle.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    with command(garden.crawl) as visitor:
+        assert visitor.get("/api/search?q=hemlock").status == 200
 
 
 def test_listening_elsewhere_serves_only_search(garden):

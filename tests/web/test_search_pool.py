@@ -1,9 +1,12 @@
 import asyncio
 import os
+import signal
 import time
+from pathlib import Path
 
 import pytest
-from anyio import BrokenWorkerProcess
+import uvloop
+from anyio import BrokenWorkerProcess, to_process
 
 from webmine.search import Searcher
 from webmine.web import search_pool
@@ -27,6 +30,24 @@ def test_a_process_that_dies_is_replaced(garden):
         return await pool.run(Searcher.search, "hemlock")
 
     assert asyncio.run(search_after_a_death()).total == 1
+
+
+def process_id(searcher):
+    return os.getpid()
+
+
+def test_a_spare_process_that_died_while_idle_costs_no_search(garden, monkeypatch):
+    async def search_after_a_death():
+        pool = SearchPool(garden.crawl.folder, 2)
+        both = await asyncio.gather(pool.run(process_id), pool.run(process_id))
+        (spare,) = set(both) - {await pool.run(process_id)}
+        os.kill(spare, signal.SIGKILL)
+        while Path(f"/proc/{spare}").exists():
+            await asyncio.sleep(0.01)
+        monkeypatch.setattr(to_process, "WORKER_MAX_IDLE_TIME", 0)
+        return await pool.run(Searcher.search, "hemlock")
+
+    assert uvloop.run(search_after_a_death()).total == 1
 
 
 def test_past_the_limit_a_search_is_refused_at_once(garden, monkeypatch, tmp_path):

@@ -8,6 +8,7 @@ import asyncio
 import gc
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from anyio import CapacityLimiter, to_process
@@ -46,7 +47,11 @@ class SearchPool:
             raise BusyError(f"{MOST_WAITING} searches are already waiting. Try again in a moment.")
         self._waiting += 1
         try:
-            return await to_process.run_sync(_call, self._folder, job, args, kwargs, limiter=self._limiter)
+            while True:
+                with suppress(ProcessLookupError):  # from retiring a spare process that had died
+                    return await to_process.run_sync(
+                        _call, self._folder, job, args, kwargs, limiter=self._limiter
+                    )
         finally:
             self._waiting -= 1
 

@@ -1,5 +1,6 @@
 """Listening, and running the application until it is stopped."""
 
+import os
 import signal
 import socket
 import sys
@@ -27,6 +28,7 @@ def serve(
         await server.serve([listener])
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn passes it on, and the pool must be closed
+    os.environ["PYTHONSAFEPATH"] = "1"  # or its processes would import the working folder's files
     searches = SearchPool(folder, processes)
     server = server_for(application(folder, audience, searches))
     with listener:
