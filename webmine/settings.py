@@ -1,5 +1,9 @@
 """The Scrapy project's settings. Everything about manners is in the add-on, which other projects share."""
 
+from webmine.startup import travel_light
+
+travel_light()  # the first of our code that `scrapy crawl` and scrapyd run
+
 BOT_NAME = "webmine"
 SPIDER_MODULES = ["webmine.spiders"]
 ADDONS = {"webmine.addon.Webmine": 0}

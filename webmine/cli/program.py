@@ -1,7 +1,5 @@
 """The commands as one program, in which every error ends as one line."""
 
-import atexit
-import gc
 import io
 import os
 import signal
@@ -16,6 +14,7 @@ import typer
 from webmine.cli.output import show, tell
 from webmine.database import advice
 from webmine.errors import WebmineError
+from webmine.startup import travel_light
 
 # In the order of `--help`.
 _MODULES = "crawling searching refreshing inspecting serving exporting usage topics alerts publishing"
@@ -52,7 +51,7 @@ def _webmine(
 
 
 def main() -> None:
-    _travel_light()
+    travel_light()
     sys.unraisablehook = _repeat_ctrl_c
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as results hold any script
@@ -76,13 +75,6 @@ def _repeat_ctrl_c(dropped: "sys.UnraisableHookArgs") -> None:
         threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
     else:
         sys.__unraisablehook__(dropped)
-
-
-def _travel_light() -> None:
-    """Starting BLAS's threads, and collecting garbage among the imports, outlast many a command's work."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
 
 
 def _misuse(error: typer.TyperException) -> str:
