@@ -8,6 +8,7 @@ BLANKS = ["na", "n/a", "nan", "null", "none", "-", "--", "–", "—", "?", "\\n
 _ISO = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M"]
 _SHORT_DATE = r"^(\d{1,2})(?:[-/.]| ) ?(\d{1,2})(?:[-/.]|,) ?(\d{4}|\d{2})\b"
 _DAYS_FROM_1900 = 25_569  # to 1970, as spreadsheets count
+_TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
 
 def ids(cells: pl.Series) -> pl.Series:
@@ -22,12 +23,14 @@ def is_blank(cells: pl.Series) -> pl.Series:
 
 
 def numbers(cells: pl.Series) -> pl.Series:
-    """Also 4,5 and "4 stars". Not 1,234, which could be either of two numbers."""
+    """Also 4,5 and "4 stars", and true and false. Not 1,234, which could be either of two numbers."""
     values = cells.cast(pl.Float64, strict=False)
     if values.null_count() > cells.null_count():
         text = cells.str.replace(r"(?i)\s*(stars?|%)$", "").str.replace("−", "-").str.strip_prefix("'")
         text = text.str.replace(r"^([-+]?\d*),(\d{1,2}|\d{4,})$", "$1.$2")
         values = text.cast(pl.Float64, strict=False)
+        if values.is_null().all():
+            values = text.str.to_lowercase().replace_strict(_TRUTHS, default=None, return_dtype=pl.Float64)
     return values.to_frame("value").select(pl.when(pl.col("value").abs() < 1e30).then("value")).to_series()
 
 

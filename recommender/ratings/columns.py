@@ -30,6 +30,7 @@ COUNTS = {
     "hours",
 }
 TITLES = ("title", "name", "movietitle", "filmtitle", "booktitle", "itemtitle", "itemname", "productname")
+WEAK_NAMES = (*TITLES, "artist", "artistid")  # as often about the item, or the review, as its id
 # For each role, tiers of names: an earlier tier wins, and two columns of one tier are ambiguous.
 NAMES: dict[str, list[set[str]]] = {
     "user": [
@@ -50,7 +51,7 @@ NAMES: dict[str, list[set[str]]] = {
     "rating": [
         {"yourrating", "myrating", "myscore", "userrating"},
         {"rating", "ratings", "bookrating", "movierating", "starrating", "ratingvalue"},
-        {"stars", "overall", "score", "rate", "grade", "vote", "preference"},
+        {"stars", "overall", "score", "rate", "grade", "vote", "preference", "liked", "isrecommended"},
         COUNTS,
     ],
     "time": [
@@ -112,6 +113,8 @@ def choose(table: Table, options: ReadOptions, with_ratings: bool = True) -> Col
     spare = [column for column in table.columns if column not in roles.values()]
     if table.has_header:
         _infer_from_values(table, roles, spare)
+        if typed["item"] is None and roles.get("user") and (item := roles.get("item")):
+            _check_rivals(table, item, spare)
     else:
         _infer_from_order(table, roles, spare)
     taken = [column for column in roles.values() if column]
@@ -138,10 +141,22 @@ def _infer_from_values(table: Table, roles: dict[str, str | None], spare: list[s
         elif spare and cells[item].n_unique() < 0.7 * cells.height:
             raise _unsure(table, "user", "items repeat, but no column is named like a user")
     if "rating" not in roles:
+        most = 100 if len(spare) == 1 else 10
         for column in spare:
             hinted = re.search("rating|score|star", key(column))
-            if not _NEVER_THE_RATING.search(key(column)) and (hinted or _holds_ratings(cells[column])):
+            if not _NEVER_THE_RATING.search(key(column)) and (hinted or _holds_ratings(cells[column], most)):
                 raise _unsure(table, "rating", f'"{column}" may or may not be the rating', ", or none")
+
+
+def _check_rivals(table: Table, item: str, spare: list[str]) -> None:
+    """Beside `hotel_id`, a `title` may be the review's. It is the hotel's if the two always go together."""
+    cells = table.cells
+    for column in spare if key(item) in WEAK_NAMES else ():
+        is_rival = key(column).endswith("id") and not cells[column].is_unique().all()
+        if is_rival and not cells[item].n_unique() == cells[column].n_unique() == cells.n_unique(
+            [item, column]
+        ):
+            raise _unsure(table, "item", f'"{item}" or "{column}" could be the item')
 
 
 def _infer_from_order(table: Table, roles: dict[str, str | None], spare: list[str]) -> None:
@@ -168,10 +183,10 @@ def _infer_from_order(table: Table, roles: dict[str, str | None], spare: list[st
         raise _unsure(table, "rating", "there is no header, and column 2 looks like a rating, not an item")
 
 
-def _holds_ratings(cells: pl.Series) -> bool:
+def _holds_ratings(cells: pl.Series, most: float = 10) -> bool:
     cells = cells.drop_nulls().head(2000)
     values = numbers(cells).drop_nulls()
-    return len(values) > 0.9 * len(cells) and values.abs().le(10).all() and values.n_unique() > 1
+    return len(values) > 0.9 * len(cells) and values.abs().le(most).all() and values.n_unique() > 1
 
 
 def _holds_counts(cells: pl.Series) -> bool:

@@ -9,6 +9,7 @@ from recommender.ratings.columns import NAMES
 from recommender.tables.table import ROW, Table, key
 
 JESTER_UNRATED = 99
+_SUMS = ("average", "avg", "mean", "total", "sum")
 
 
 def is_matrix(table: Table) -> bool:
@@ -28,8 +29,14 @@ def is_matrix(table: Table) -> bool:
 
 def melt(table: Table) -> Table:
     first, *rest = table.columns
-    cells = table.cells
-    if not table.has_header:
+    cells, notes = table.cells, []
+    if table.has_header:
+        is_sum = cells[first].str.to_lowercase().is_in(_SUMS).fill_null(False)
+        notes += [
+            f'"{name}" is left out' for name in (*rest, *cells[first].filter(is_sum)) if key(name) in _SUMS
+        ]
+        rest, cells = [column for column in rest if key(column) not in _SUMS], cells.filter(~is_sum)
+    else:
         lead, stack = numbers(cells[first]), [numbers(cells[column]) for column in rest]
         counts = pl.DataFrame(dict(zip(rest, stack, strict=True))).select(
             pl.sum_horizontal(pl.all() != JESTER_UNRATED)
@@ -43,11 +50,15 @@ def melt(table: Table) -> Table:
     rows = cells.unpivot(rest, index=[ROW, first], variable_name="\0item", value_name="\0rating")
     rows = rows.filter(~is_blank(rows["\0rating"])).sort(ROW, maintain_order=True)
     rows = rows.select(ROW, user=first, item=pl.col("\0item").replace(names), rating="\0rating")
+    if any(key(first) in tier for tier in NAMES["item"][:-1]):  # but `name` may be a person's
+        rows = rows.select(ROW, user="item", item="user", rating="rating")
+        notes.append("each row is an item")
     values, full = numbers(rows["rating"]), rows.height == cells.height * len(rest)
     if (values == JESTER_UNRATED).any() and values.filter(values != JESTER_UNRATED).abs().le(10).all():
-        rows, note = rows.filter(values.ne_missing(JESTER_UNRATED)), " (99 is unrated)"
+        rows = rows.filter(values.ne_missing(JESTER_UNRATED))
+        notes.append("99 is unrated")
     elif full and values.min() == 0:
-        rows, note = rows.filter(values.ne_missing(0)), " (0 is unrated)"
-    else:
-        note = ""
+        rows = rows.filter(values.ne_missing(0))
+        notes.append("0 is unrated")
+    note = f" ({'; '.join(notes)})" if notes else ""
     return replace(table, cells=rows, has_header=True, format=f"{table.format}, as a matrix{note}")

@@ -59,9 +59,11 @@ def are_counts(values: np.ndarray, of_pages: bool) -> bool:
 
 
 def plausible_range(values: np.ndarray) -> tuple[float, float]:
-    """Beyond this a value is a slip, such as 45 among stars, and would stretch the whole scale."""
+    """Beyond this a value is a slip, such as 7 among a thousand stars, and would stretch the whole scale."""
     if len(values) < 20:
         return -np.inf, np.inf
     ordered, rare = np.sort(values), max(len(values) // 500, 1)
-    reach = max(2 * abs(ordered[-1 - rare]), 2 * abs(ordered[rare]), 10)
-    return -reach, reach
+    top = float(ordered[-1 - rare])
+    reach = max(2 * abs(top), 2 * abs(ordered[rare]), 10)
+    ends_at_top = top in (5, 10, 100) and np.count_nonzero(values == top) >= 20 * rare
+    return -reach, top if ends_at_top else reach

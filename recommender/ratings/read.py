@@ -38,13 +38,18 @@ def read_ratings(path: str | Path, options: ReadOptions | None = None) -> Readin
     implicit = options.feedback == "implicit"
     if not options.feedback and not scale:
         of_pages = bool(items.head(100).str.contains(r"^(https?:/)?/").all())
-        implicit = not columns.rating or key(columns.rating) in COUNTS or meaning.are_counts(known, of_pages)
+        # `webmine usage` stops counting at 5, so a site's regulars look like five-star raters.
+        is_usage = of_pages and users.head(100).str.contains(r"^v\d{6,}$").all()
+        is_named = not columns.rating or key(columns.rating) in COUNTS
+        implicit = is_named or is_usage or meaning.are_counts(known, of_pages)
     if scale or not implicit:
         low, high = scale or meaning.plausible_range(known)
         fault = f"is outside the scale {low:g} to {high:g}" if scale else "is far from all the other ratings"
         sieve.reject((values < low) | (values > high), columns.rating, f"{fault}. Fix it, give the --scale")
     # In one person's export a film without a rating is still one that they have seen.
     kept = ~sieve.bad if columns.user is None else ~sieve.bad & ~blank
+    if implicit and known.any() and (nothing := (values == 0) & ~sieve.bad).any():  # no clicks, no plays
+        kept, blank = kept & ~nothing, blank | nothing
     values, times = values[kept], None if times is None else times[kept]
     if np.isnan(values).all():
         raise InputError(f"{table.name} has no ratings. If its rows are visits, pass --rating-column none.")

@@ -9,6 +9,7 @@ from recommender.ratings.columns import TITLES, Columns
 from recommender.tables.table import OVERLONG, ROW, Table, key
 
 ONE_PERSON = "me"
+_WORKS = ("film", "movie", "book")  # in one person's list, these hold titles
 
 
 class Sieve:
@@ -33,7 +34,8 @@ class Sieve:
         """Each row's user and item."""
         users, items = self._ids(columns.user), self._ids(columns.item)
         # A title is only an id together with its year: there are three films called Dune.
-        if key(columns.item) in TITLES and (year := self.table.by_key.get("year")):
+        is_title = key(columns.item) in TITLES or (not columns.user and key(columns.item) in _WORKS)
+        if is_title and (year := self.table.by_key.get("year")):
             items = items + (" (" + self.table.cells[year] + ")").fill_null("")
         return users, items
 

@@ -10,7 +10,7 @@ from itertools import islice
 import polars as pl
 
 from recommender.errors import InputError
-from recommender.tables.table import Table, from_grid
+from recommender.tables.table import Table, from_grid, key
 
 # In order of preference: a comma is as often a decimal mark, and a bar a list of genres.
 SEPARATORS = {"::": "::", "\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
@@ -22,7 +22,7 @@ MOST_COLUMNS = 20_000
 def read_delimited(name: str, text: str, known: frozenset[str]) -> Table:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    separator, width = _sniff(text[:SAMPLE_CHARACTERS])
+    separator, width = _sniff(text[:SAMPLE_CHARACTERS], known)
     if width > MOST_COLUMNS:
         raise InputError(f"{name} has over {MOST_COLUMNS:,} columns. Save it with one row for each rating.")
     format = f"text separated by {SEPARATORS[separator]}"
@@ -37,24 +37,21 @@ def read_delimited(name: str, text: str, known: frozenset[str]) -> Table:
     return from_grid(name, format, grid, known, lambda row: f"line {row + 1 + int(spanning[:row].sum())}")
 
 
-def _sniff(sample: str) -> tuple[str, int]:
+def _sniff(sample: str, known: frozenset[str]) -> tuple[str, int]:
     """The separator that cuts the most lines into the same number of cells, and the most cells in a line."""
     found = []
     for separator in SEPARATORS:
         lines = io.StringIO(sample.replace(separator, STAND_IN))
-        rows = islice(_rows(lines, STAND_IN), 300)
+        rows = list(islice(_rows(lines, STAND_IN), 300))
         widths = Counter(len(row) for row in rows if any(cell.strip() for cell in row))
         agreeing = max((count for width, count in widths.items() if width > 1), default=0)
         # Spaces and bars also stand inside cells, so they must do clearly better.
-        found.append(
-            (
-                agreeing / max(widths.total(), 1) - 0.35 * (separator in "| "),
-                separator,
-                max(widths, default=1),
-            )
-        )
-    most = max(share for share, _, _ in found)
-    return next((separator, width) for share, separator, width in found if share >= most - 0.02)
+        share = agreeing / max(widths.total(), 1) - 0.35 * (separator in "| ")
+        names = max((sum(key(cell) in known for cell in row[:20]) for row in rows[:5]), default=0)
+        found.append((share, names, separator, max(widths, default=1)))
+    most = max(share for share, *_ in found)
+    # Of those that do about as well, the one that finds a header.
+    return max((it for it in found if it[0] >= most - 0.02), key=lambda it: it[1])[2:]
 
 
 def _parse(name: str, text: str, separator: str, width: int) -> pl.DataFrame:

@@ -48,6 +48,10 @@ FORMS = {
     "netflix": "1:\n007,4.5,2005-09-06\n7,2,2005-09-07\n2:\n007,3,2005-09-08\n",
     "amazon": "".join(f'{{"reviewerID":"{u}","asin":"{i}","overall":{v}}}\n' for u, i, v in ROWS),
     "matrix": "user,1,2\n007,4.5,3\n7,2,\n",
+    "matrix of items": "Movie,007,7\n1,4.5,2\n2,3,\n",
+    "matrix with averages": "user,1,2,Average\n007,4.5,3,3.75\n7,2,,2\nAverage,3.25,3,\n",
+    "title beside its id": "user,title,show_id,rating\n007,1,a,4.5\n007,2,b,3\n7,1,a,2\n",
+    "semicolons in cells": "user,item,rating,tags\n" + '007,1,4.5,"a;b"\n007,2,3,a;b\n7,1,2,c;d\n' * 40,
     "decoy": "user,item,average_rating,rating\n007,1,1,4.5\n007,2,1,3\n7,1,1,2\n",
     "repeat": "user,item,rating,date\n007,1,4.5,2 May 2021\n007,1,1,2020-01-01\n007,2,3,\n7,1,2,\n",
 }
@@ -81,6 +85,11 @@ def test_known_exports_need_no_flags(file, content, expected):
         (CLEAN + ",1,4\n", 'line 5: column "user" is empty'),
         ("user,item,note\na,b,4\nc,d,5\n", "--rating-column"),
         ("user,item,rating,date\na,b,4,01/02/2024\n", "--dates"),
+        ("user,item,points\na,b,40\nc,d,95\n", "--rating-column"),
+        ("user,item,enjoyed\na,b,True\nc,d,False\n", "--rating-column"),
+        ("user,hotel_id,rating,title\na,1,5,Great\nb,1,2,Awful\nb,2,5,Great\n", '"title" or "hotel_id"'),
+        ("user,album_id,artist_id,rating\na,1,9,5\na,2,9,2\nb,2,9,4\n", "--item-column"),
+        ("user,item,rating\n" + "a,b,5\nc,d,3\n" * 30 + "e,f,7\n", 'line 62: "7" .* is far'),
         ("", "no rows"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged"),
     ],
@@ -101,3 +110,20 @@ def test_every_row_left_out_is_counted(file):
 def test_a_backslash_is_an_escape_only_where_the_file_needs_it_to_be(tmp_path, cell, item):
     (tmp_path / "ratings.csv").write_text(f"user,item,rating\n1,{cell},4\n2,plain,3\n")
     assert rows(tmp_path / "ratings.csv") == [("1", item, 4), ("2", "plain", 3)]
+
+
+def test_a_dislike_is_no_like_and_no_click_is_no_visit(file):
+    liked = read_ratings(file("user,item,liked\na,x,True\na,y,false\n")).ratings
+    assert (liked.implicit, liked.liked.tolist()) == (False, [True, False])
+    clicks = read_ratings(file("user,item,clicks\na,x,3\na,y,0\n"))
+    assert (clicks.ratings.item_ids, clicks.left_out["blank"]) == (["x"], 1)
+
+
+def test_the_visits_of_a_sites_regulars_are_not_stars(file):
+    lines = "".join(f"v{10**18 + n},/p{n % 7},{[1, 5, 5, 2, 5, 3][n % 6]}\n" for n in range(60))
+    assert read_ratings(file("user,item,rating\n" + lines)).ratings.implicit
+
+
+def test_a_remake_in_someone_s_list_is_no_repeat(file):
+    listed = rows(file("Film,Year,Rating\nDune,1984,2\nDune,2021,5\nUp,2009,4\nUs,2019,3\n"))
+    assert listed[:2] == [("me", "Dune (1984)", 2), ("me", "Dune (2021)", 5)]
