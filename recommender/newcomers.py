@@ -19,13 +19,20 @@ GUEST = "\0"  # before a guest's id, so that they are never taken for a user of 
 LIKE_MINDED = 5  # everyone's taste counts as much as this many people with the very same profile
 
 
+def match_items(reading: "Reading", matcher: Matcher) -> np.ndarray:
+    """The model's number for each of the file's items, or UNKNOWN."""
+    from recommender.items.read import own_labels
+
+    labels, shares_ids = own_labels(reading), "Goodreads" not in reading.format
+    return np.array([matcher.find(item, labels, shares_ids) for item in reading.ratings.item_ids], np.int32)
+
+
 def translate(reading: "Reading", matcher: Matcher) -> tuple[Ratings, Ratings]:
     """The guests' ratings of the model's items: on the model's scale, and as they gave them."""
     from recommender.items.read import own_labels
 
     ratings, theirs, labels = matcher.ratings, reading.ratings, own_labels(reading)
-    shares_ids = "Goodreads" not in reading.format
-    numbers = np.array([matcher.find(item, labels, shares_ids) for item in theirs.item_ids], np.int32)
+    numbers = match_items(reading, matcher)
     missed = [
         labels.label(item) for item, number in zip(theirs.item_ids, numbers, strict=True) if number == UNKNOWN
     ]
@@ -51,16 +58,19 @@ def _rescaled(values: np.ndarray, reading: "Reading", ratings: Ratings) -> np.nd
     (low, high), (own_low, own_high) = ratings.scale, reading.ratings.scale
     if ratings.implicit:
         return np.full_like(values, low)
-    if reading.columns.rating is None:  # a plain list of favourites
+    if (column := reading.columns.rating) is None:  # a plain list of favourites
         return np.full_like(values, high)
     if not reading.scale_is_known:
-        if low <= own_low and own_high <= high:
+        # Nobody gives five ratings out of ten, or a column of stars, with none above 5.
+        is_smaller = own_high <= high / 2 and (len(reading.ratings) >= 5 or "star" in column.lower())
+        if low <= own_low and own_high <= high and not is_smaller:
             return values
         own_low = min(own_low, 1)
         own_high = next((top for top in (5, 10, 20, 100) if own_high <= top), own_high)
     if (own_low, own_high) != (low, high):
         mapping = f"{own_low:g} to {own_high:g} onto the model's {low:g} to {high:g}"
-        log.info("Mapped the scale %s, which the predictions are on.", mapping)
+        advice = "" if reading.scale_is_known else " If yours is another, give --scale."
+        log.info("Mapped the scale %s, which the predictions are on.%s", mapping, advice)
     return (low + (values - own_low) * (high - low) / (own_high - own_low)).astype(np.float32)
 
 

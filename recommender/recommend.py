@@ -82,7 +82,7 @@ class Recommender:
     def recommend_for(self, reading: Reading, n: int = 10, where: Iterable[str] = ()) -> Iterator[Picks]:
         """A list for each person in a ratings file, without retraining. This model is left as it was."""
         allowed = self._allowed(where)
-        mapped, stated = newcomers.translate(reading, self._matcher)
+        mapped, stated = newcomers.translate(reading, self.matcher)
         host = Recommender(copy.deepcopy(self.model), self.catalogue)
         host.absorb(mapped)
         return host._lists(mapped.user_ids, n, allowed, stated)
@@ -91,7 +91,7 @@ class Recommender:
         """The id of the item with this id or title, and the items most like it."""
         ratings = self.model.ratings
         if (number := int(ratings.find_items([str(item)])[0])) == UNKNOWN:
-            number = self._matcher.titled(str(item))
+            number = self.matcher.titled(str(item))
         likeness = self.model.resemblance(np.array([number]), np.arange(ratings.shape[1]))
         allowed = self._allowed(where) & (likeness[0] > 0)
         allowed[number] = False
@@ -112,11 +112,11 @@ class Recommender:
         after = before.merged(newer)
         fresh = after.take(after.differs_from(before))
         self.model.update(after, fresh)
-        vars(self).pop("_matcher", None)
+        vars(self).pop("matcher", None)
         return len(fresh)
 
     @cached_property
-    def _matcher(self) -> Matcher:
+    def matcher(self) -> Matcher:
         return Matcher(self.model.ratings, self.catalogue)
 
     def _allowed(self, where: Iterable[str]) -> np.ndarray:

@@ -18,8 +18,10 @@ from recommender.errors import InputError
 from recommender.items.catalogue import Catalogue
 from recommender.items.read import own_labels, read_items, read_users
 from recommender.models import STOCK, create
+from recommender.newcomers import match_items
 from recommender.progress import log
-from recommender.ratings.data import Ratings
+from recommender.ratings.data import UNKNOWN, Ratings
+from recommender.ratings.meaning import plausible_range
 from recommender.ratings.read import Source, as_reading
 from recommender.ratings.reading import Reading
 from recommender.recommend import Recommender
@@ -65,10 +67,13 @@ def prepare(ratings: Source, items: Items) -> tuple[Ratings, Catalogue]:
     if not items:
         return data, labels
     listed = read_items(items)
+    example = listed.ids[0]
+    if listed.rows.keys().isdisjoint(data.item_ids) and "title" in listed.columns:
+        listed = replace(listed, ids=listed.columns["title"])  # the ratings may name items by title and year
     described = sum(item in listed.rows for item in data.item_ids)
     if not described:
         raise InputError(
-            f'No id in --items (such as "{listed.ids[0]}") is an item in {reading.table_name} (such as '
+            f'No id in --items (such as "{example}") is an item in {reading.table_name} (such as '
             f'"{data.item_ids[0]}"). Name the id column "item", and spell the ids alike.'
         )
     if described < data.shape[1]:
@@ -81,7 +86,7 @@ def update(recommender: Recommender, ratings: Source | None = None, items: Items
     known, catalogue = recommender.model.ratings, recommender.catalogue
     newer = known.take(np.zeros(0, int))
     if ratings is not None:
-        reading = as_reading(ratings)
+        reading = _in_known_ids(as_reading(ratings), recommender)
         newer, catalogue = reading.ratings, own_labels(reading).joined(catalogue, catalogue.terms)
         known = _widened(known, reading)
     if items:
@@ -90,10 +95,20 @@ def update(recommender: Recommender, ratings: Source | None = None, items: Items
                 "This model was trained without --items, so it cannot take in more. Train it again with them."
             )
         listed = read_items(items)
-        known, terms = listed.attach_beside(known, catalogue.terms)
+        known, terms = listed.completed_from(catalogue).attach_beside(known, catalogue.terms)
         catalogue = catalogue.joined(listed).shortened(terms)
     recommender.catalogue = catalogue
     return recommender.absorb(newer, known)
+
+
+def _in_known_ids(reading: Reading, recommender: Recommender) -> Reading:
+    """One person's export names the model's items in another site's words."""
+    if reading.columns.user:
+        return reading
+    ids, numbers = recommender.model.ratings.item_ids, match_items(reading, recommender.matcher)
+    pairs = zip(reading.ratings.item_ids, numbers, strict=True)
+    renamed = [own if number == UNKNOWN else ids[number] for own, number in pairs]
+    return replace(reading, ratings=replace(reading.ratings, item_ids=renamed))
 
 
 def _widened(known: Ratings, reading: Reading) -> Ratings:
@@ -104,7 +119,8 @@ def _widened(known: Ratings, reading: Reading) -> Ratings:
             f"{reading.table_name} has no rating column, and the model was trained on ratings. Add one."
         )
     least, most = float(np.nanmin(values)), float(np.nanmax(values))
-    if not known.implicit and max(low - least, most - high) > max((high - low) / 2, 2):
+    is_far = max(low - least, most - high) > max((high - low) / 2, 2)
+    if not known.implicit and (is_far or most > max(high, plausible_range(known.rated.values)[1])):
         raise InputError(
             f"{reading.table_name} has ratings from {least:g} to {most:g}, and the model's scale is "
             f"{low:g} to {high:g}. "

@@ -11,7 +11,8 @@ from scipy.sparse import csr_array, vstack
 
 from recommender.ratings.data import Ratings
 
-LONGEST_CELL = 300  # characters kept of each cell, once the features have been made
+_LONGEST_PROSE = 300  # characters kept of these columns' cells, once the features have been made
+_PROSE = ("text", "body", "content")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +35,19 @@ class Catalogue:
 
     def joined(self, other: Catalogue, terms: list[str] | None = None) -> Catalogue:
         """All ids and columns of both. Where both have a cell, the other's wins."""
-        ids = list(dict.fromkeys([*self.ids, *other.ids]))
-        names = dict.fromkeys([*self.columns, *other.columns])
-        return Catalogue(
-            ids, {c: [other.get(i, c) or self.get(i, c) for i in ids] for c in names}, terms or self.terms
-        )
+        return other._filled_in(list(dict.fromkeys([*self.ids, *other.ids])), self, terms or self.terms)
+
+    def is_cut(self, name: str, column: str) -> bool:
+        return column in _PROSE and len(self.get(name, column)) == _LONGEST_PROSE
+
+    def completed_from(self, older: Catalogue) -> Catalogue:
+        """These items, with the cells that only `older` has. Not those that it has only in part."""
+        ids = [i for i in self.ids if not any(older.is_cut(i, c) and not self.get(i, c) for c in _PROSE)]
+        return self._filled_in(ids, older, self.terms)
+
+    def _filled_in(self, ids: list[str], spare: Catalogue, terms: list[str]) -> Catalogue:
+        names = dict.fromkeys([*spare.columns, *self.columns])
+        return Catalogue(ids, {c: [self.get(i, c) or spare.get(i, c) for i in ids] for c in names}, terms)
 
     @cached_property
     def described(self) -> tuple[csr_array, list[str]]:
@@ -74,9 +83,7 @@ class Catalogue:
     def shortened(self, terms: list[str]) -> Catalogue:
         """What a model keeps: enough to show and filter items, without whole pages of text."""
         columns = {
-            name: [cell[:LONGEST_CELL] for cell in cells]
-            if name in ("text", "description", "body", "content")
-            else cells
+            name: [cell[:_LONGEST_PROSE] for cell in cells] if name in _PROSE else cells
             for name, cells in self.columns.items()
         }
         return Catalogue(self.ids, columns, terms)

@@ -20,9 +20,11 @@ class Matcher:
         self.ratings, self.catalogue = ratings, catalogue
         self.by_code: dict[str, int] = {}
         self.by_name: dict[str, list[tuple[int, int | None]]] = defaultdict(list)
+        self._names_of: list[list[str]] = []
         for number, item in enumerate(ratings.item_ids):
             self.by_code.update(dict.fromkeys(_codes(item, catalogue), number))
             names, year = _names(catalogue.label(item))
+            self._names_of.append(names)
             for name in names:
                 self.by_name[name].append((number, year))
 
@@ -36,11 +38,14 @@ class Matcher:
         if same != UNKNOWN:
             # Two sites both have an item 17; where both name it, the names must agree.
             both = theirs.get(item, "title") and self.catalogue.get(item, "title")
-            if set(names) & set(_names(self.catalogue.label(item))[0]) if both else shares_ids:
+            if _agree(names, self._names_of[same]) if both else shares_ids:
                 return same
-        for name in names + _names(theirs.get(item, "originaltitle"))[0]:
+        original = _names(theirs.get(item, "originaltitle"))[0]
+        for name in names + original:
             gaps = [
-                (abs(year - own) if year and own else 0, number) for number, own in self.by_name.get(name, ())
+                (abs(year - own) if year and own else 0, number)
+                for number, own in self.by_name.get(name, ())
+                if _agree(names, self._names_of[number]) or _agree(original, self._names_of[number])
             ]
             # Sites disagree by a year on when a film came out.
             near = [number for gap, number in gaps if gap <= 1 and gap == min(gaps)[0]]
@@ -77,6 +82,11 @@ class Matcher:
         }
         numbers = np.array(sorted(found), int)
         return numbers[np.argsort(-self.ratings.item_counts[numbers], kind="stable")].tolist()
+
+
+def _agree(names: list[str], others: list[str]) -> bool:
+    """One must be a main title: what stands in brackets may be a series, as in "Emma (Penguin Classics)"."""
+    return bool(names and others) and (names[0] in others or others[0] in names)
 
 
 def _codes(item: str, catalogue: Catalogue) -> Iterator[str]:

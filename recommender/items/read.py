@@ -9,7 +9,7 @@ import polars as pl
 from recommender.errors import InputError
 from recommender.items.catalogue import Catalogue, with_titles
 from recommender.ratings import cells
-from recommender.ratings.columns import KNOWN, NAMES, TITLES, named
+from recommender.ratings.columns import KNOWN, NAMES, TITLES, WEAK_NAMES, named
 from recommender.ratings.reading import Reading
 from recommender.tables.files import listed, read_table
 from recommender.tables.table import OVERLONG, Table, key
@@ -18,6 +18,9 @@ ITEMS, USERS = (r"(movies|items|.*books)\.\w+", r"u\.item"), (r".*users\.\w+", r
 LINKS = (r"links\.csv",)  # MovieLens keeps its IMDb ids apart
 # A file of tags has a row for each user and moment; neither describes the item.
 _EVENT_COLUMNS = {"userid", "user"} | NAMES["time"][0]
+# Where items repeat, the file may be the ratings themselves, and these would give away the held-out ones.
+_USERS = set[str]().union(*NAMES["user"])
+_RATING_COLUMNS = _USERS.union(*NAMES["rating"], *NAMES["time"])
 
 
 def read_items(paths: str | Path | Iterable[str | Path] | Catalogue) -> Catalogue:
@@ -77,7 +80,7 @@ def _read(path: str | Path, role: str, members: tuple[str, ...]) -> Catalogue:
 def _id_column(table: Table, role: str) -> str:
     found = named(table, role)
     plain = next((column for column in table.columns if key(column) == "id"), None)
-    weak = found is None or key(found) in (*TITLES, "url")
+    weak = found is None or key(found) in (*WEAK_NAMES, "url")
     first = table.columns[0]
     return (plain or (first if key(first).endswith("id") else found) or first) if weak else found or first
 
@@ -88,7 +91,8 @@ def _names(table: Table, id_column: str, role: str) -> dict[str, str]:
         worded = [column for column in rest if table.cells[column].str.contains(r"\pL").mean() > 0.5]  # type: ignore[operator]
         usual = dict(zip(worded, ["title", "genres"] if len(rest) == 2 else ["title"], strict=False))
         return {column: usual.get(column, key(column)) for column in rest}
-    useless = _EVENT_COLUMNS if role == "item" else set()
+    is_of_events = not table.cells[id_column].is_unique().all() and not table.by_key.keys().isdisjoint(_USERS)
+    useless = set() if role != "item" else _RATING_COLUMNS if is_of_events else _EVENT_COLUMNS
     kept = [column for column in table.columns if column != id_column or key(column) in TITLES]
     return {column: key(column) or column for column in kept if key(column) not in useless}
 

@@ -31,6 +31,11 @@ def satisfying(constraints: Iterable[str], catalogue: Catalogue, item_ids: list[
         column = next((name for name in (typed, typed + "s") if name in catalogue.columns), None)
         if column is None:
             raise InputError(f'Items have no attribute "{parts[1]}". {choices(typed, catalogue.columns)}')
+        if any(catalogue.is_cut(item, column) for item in item_ids):
+            raise InputError(
+                f'The model keeps only the start of each "{column}", so --where cannot search it. '
+                'Name that column "description" in --items, and train again.'
+            )
         wanted = parts[3].strip("'\"").casefold()
         holds, cells = _test(parts[2], wanted), [catalogue.get(item, column) for item in item_ids]
         meeting = {cell for cell in set(cells) if holds(cell.casefold())}
