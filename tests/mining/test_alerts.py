@@ -56,6 +56,14 @@ def test_the_same_text_fetched_again_or_moved_is_no_news(webmine, publish):
     assert news(webmine) == []
     publish(page("/p", text), ended(f"{SITE}/praise", "gone"))
     assert news(webmine) == []
+    assert [day["mentions"] for day in webmine.json("alerts")["alerts"][0]["history"]] == [1]
+
+
+def test_a_copy_of_an_old_version_is_no_news_when_its_original_changes(webmine, publish):
+    publish(page("/praise/print", f"{FILLER} I love the wonderful Acme kettle. {FILLER}", title="/praise"))
+    news(webmine)
+    publish(page("/praise", "The Acme kettle holds a litre.", at=3 * DAY))
+    assert (news(webmine), news(webmine)) == ([("/praise", "changed", "neutral")], [])
 
 
 def test_a_page_waits_until_the_index_has_its_latest_text(webmine, publish):

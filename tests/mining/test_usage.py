@@ -256,3 +256,8 @@ def test_a_log_that_gives_nothing_says_why_and_spares_the_old_ratings(webmine, t
 def test_a_log_is_never_overwritten(webmine, tmp_path):
     log = written(tmp_path / "access.log", [hit("/a")])
     assert "another name" in webmine.refusal("usage", log, "--out", log)
+
+
+def test_a_crawled_page_is_no_asset_whatever_its_ending(webmine, ratings):
+    webmine.take(page("/tags/node.js", "Posts on Node"))
+    assert items(ratings([hit("/tags/node.js"), hit("/app.js")])) == ["/tags/node.js"]

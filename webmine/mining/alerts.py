@@ -69,7 +69,7 @@ def checked(folder: Folder, *, look: bool) -> Iterator[list[Alert]]:
     with findings.changing(folder) as db, Corpus(folder) as corpus, Searcher(folder) as searcher:
         alerts = []
         for alert, query in db.execute("SELECT id, query FROM alerts ORDER BY id").fetchall():
-            news = list(_news(db, alert, _matches(corpus, searcher, query))) if look else []
+            news = list(_news(db, corpus, alert, _matches(corpus, searcher, query))) if look else []
             alerts.append(Alert(query, news, _history(db, corpus, alert)))
         yield alerts
 
@@ -92,16 +92,20 @@ def _matches(corpus: Corpus, searcher: Searcher, query: str) -> Iterator[_Match]
             yield page, partial(searcher.passage, page_id, query)
 
 
-def _news(db: sqlite3.Connection, alert: int, matches: Iterator[_Match]) -> Iterator[Mention]:
-    latest = dict(
-        db.execute("SELECT page, content FROM mentions WHERE alert = ? ORDER BY page, at", (alert,))
-    )
-    reported = set(latest.values())
+def _news(db: sqlite3.Connection, corpus: Corpus, alert: int, matches: Iterator[_Match]) -> Iterator[Mention]:
+    past = db.execute(
+        "SELECT page, content FROM mentions WHERE alert = ? ORDER BY page, at", (alert,)
+    ).fetchall()
+    latest, reported_at = dict(past), {content: page for page, content in past if content}
     for page, find_passage in matches:
         content = msgpack.decode(page["fingerprint"], type=Fingerprint).exact
         is_new = page["id"] not in latest
-        has_moved = is_new and content and content in reported
-        if has_moved or content == latest.get(page["id"]):
+        if is_new and (source := reported_at.get(content)):
+            if not _is_live(corpus, source):  # it has moved here
+                moved = (page["id"], alert, source)
+                db.execute("UPDATE mentions SET page = ? WHERE alert = ? AND page = ?", moved)
+            continue
+        if content == latest.get(page["id"]):
             continue
         passage = find_passage()
         sentiment = (
@@ -118,9 +122,13 @@ def _history(db: sqlite3.Connection, corpus: Corpus, alert: int) -> list[Day]:
     for page, date, sentiment in db.execute(
         "SELECT page, date(at, 'unixepoch'), sentiment FROM mentions WHERE alert = ?", (alert,)
     ):
-        if corpus.value("SELECT state IN ('indexed', 'duplicate') FROM pages WHERE id = ?", page):
+        if _is_live(corpus, page):
             days[date].append(sentiment)
     return [Day(date, len(days[date]), _mean(days[date])) for date in sorted(days)]
+
+
+def _is_live(corpus: Corpus, page: int) -> bool:
+    return bool(corpus.value("SELECT state IN ('indexed', 'duplicate') FROM pages WHERE id = ?", page))
 
 
 def _mean(sentiments: list[float | None]) -> float | None:

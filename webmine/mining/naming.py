@@ -53,6 +53,10 @@ class CrawledItems:
     def label(self, item: int) -> str:
         return self._corpus.value("SELECT url FROM pages WHERE id = ?", item)
 
+    def html_paths(self) -> list[str]:
+        found = self._corpus.db.execute("SELECT url FROM pages WHERE searchable AND filetype = 'html'")
+        return [path_of(url).partition("?")[0] for (url,) in found]
+
     def _site(self, host: str) -> str | None:
         return self._sites.get(host) or self._sites.get(_name(host))
 

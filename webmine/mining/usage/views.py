@@ -34,6 +34,8 @@ class Views:
         self.robots: set[int] = set()  # those who gave a browser's name, but asked for robots.txt
         self._items, self._pseudonyms, self._robots = items, pseudonyms, Robots()
         self._id_of = Memo(self._look_up, np.uint32)
+        paths = pl.Series(items.html_paths() if isinstance(items, CrawledItems) else [], dtype=pl.String)
+        self._lookalikes = paths.filter(paths.str.contains(_ASSET)).to_list()  # such as /tags/node.js
 
     def read(self, path: Path, progress: Callable[[int], None]) -> tuple[int, int]:
         """Take in one log. How many lines it has, and how many of them are requests."""
@@ -65,7 +67,7 @@ class Views:
         self.robots.update(self._pseudonyms.of(requests.filter(file == "/robots.txt")))
         requests = self._drop(requests, "robots", file == "/robots.txt")
         requests = self._drop(requests, "failed", (status >= 400) | (status < 200))
-        requests = self._drop(requests, "assets", file.str.contains(_ASSET))
+        requests = self._drop(requests, "assets", file.str.contains(_ASSET) & ~file.is_in(self._lookalikes))
         requests = self._drop(requests, "redirects", (status >= 300) & (status != 304))
         return self._drop(requests, "not_get", pl.col("method").str.to_uppercase() != "GET")
 
