@@ -23,5 +23,6 @@ def test_spellings_of_one_url_share_a_key(spelling):
     assert key_of(resolve(spelling, "http://SITE.test:80/")) == "http://site.test/p?a=1&b=2"
 
 
-def test_a_story_number_is_no_session():
-    assert key_of("http://site.test/?sid=1") != key_of("http://site.test/?sid=2")
+@pytest.mark.parametrize("name", ["sid", "SessionID", "session_id"])
+def test_the_number_of_a_story_or_a_talk_is_no_session(name):
+    assert key_of(f"http://site.test/?{name}=101") != key_of(f"http://site.test/?{name}=102")

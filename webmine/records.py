@@ -46,6 +46,7 @@ class Page(Struct, omit_defaults=True):
     refresh: str = ""  # where a prompt <meta refresh> or Refresh header leads
     feeds: list[str] = []
     noindex: bool = False
+    expires: bool = False  # it will be noindex from a stated date
     noarchive: bool = False
     opt_out: list[str] = []  # mining and AI reservations, such as "tdm-reservation" or "noai"
     needs_javascript: bool = False  # scripts, and no text or link without them

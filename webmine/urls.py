@@ -12,12 +12,15 @@ if TYPE_CHECKING:
 _WEB = ("http://", "https://")
 _USERINFO = re.compile(r"^(https?://)[^/]*@")
 _ALREADY_CANONICAL = re.compile(r"https?://[^/]+/[\w/.~-]*", re.ASCII)
-_SESSION_NAMES = r"(?:j|php|asp|z)?sess(?:ion)?[_-]?id|aspsessionid\w+|cfid|cftoken|oscsid|zenid"
+_SESSION_ID = r"sess(?:ion)?[_-]?id"
+_SESSION_NAMES = rf"(?:j|php|asp|z){_SESSION_ID}|aspsessionid\w+|cfid|cftoken|oscsid|zenid"
 _TRACKING_NAMES = r"utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)"
 # These names also number stories and conference sessions, so they go only with a value that looks random.
 _TOKEN = r"(?:sid|sess|session)=(?:(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]{8,}|[0-9a-f-]{24,})$"
-_NOISE_PARAMETER = re.compile(rf"(?:{_SESSION_NAMES}|{_TRACKING_NAMES})=|{_TOKEN}", re.IGNORECASE)
-_PATH_SESSION = re.compile(rf";(?:{_SESSION_NAMES}|sid)=[^/;]*", re.IGNORECASE)
+_NOISE_PARAMETER = re.compile(
+    rf"(?:{_SESSION_NAMES}|{_TRACKING_NAMES})=|{_SESSION_ID}=(?!\d{{1,7}}$)|{_TOKEN}", re.IGNORECASE
+)
+_PATH_SESSION = re.compile(rf";(?:{_SESSION_NAMES}|{_SESSION_ID}|sid)=[^/;]*", re.IGNORECASE)
 
 
 def resolve(href: str, base: str | None = None) -> str | None:

@@ -221,3 +221,19 @@ def test_changes_lists_new_changed_and_gone_pages_with_a_diff(web, crawl):
 )
 def test_a_bad_refresh_names_the_cause(crawl, options, cause):
     assert cause in crawl.refresh(code=1, **options).log
+
+
+def test_a_temporary_redirect_removes_a_page_only_the_second_time(web, crawl):
+    site = web.host({"/": page("home", "/a"), "/a": page("alpha"), "/notice": page("maintenance")})
+    crawl(site)
+    site.pages |= dict.fromkeys(("/", "/a"), redirect("/notice"))
+    assert crawl.refresh().search("intitle:alpha").urls == [site.url("/a")]
+    assert crawl.refresh().why(site.url("/a")).state == "redirected"
+
+
+def test_a_refresh_that_is_sent_to_the_login_for_want_of_its_cookie_removes_nothing(web, crawl):
+    site = web.host({"/login": page("login")})
+    site.pages["/"] = lambda request: page("secrets") if request.cookies else redirect("/login")
+    crawl(site, WEBMINE_CREDENTIALS=json.dumps({site.url(): {"Cookie": "id=1"}}))
+    assert "Give them again" in crawl.refresh().log
+    assert crawl.refresh().search("intitle:secrets").urls == [site.url()]

@@ -14,7 +14,9 @@ from webmine.store import open_store
 from webmine.urls import key_of, path_of
 from webmine.worker.answers import Answer, is_struggling, settle_by_status, status_reason
 from webmine.worker.config import Config
-from webmine.worker.documents import end_with_page, link_priority, read_body
+from webmine.worker.documents import end_with_page, feed_leads, link_priority, read_body
+from webmine.worker.planning import Wishes
+from webmine.worker.revisits import Revisits
 from webmine.worker.seeding import sow
 from webmine.worker.visit import Lead
 from webmine.worker.worker import Worker
@@ -50,13 +52,26 @@ class Simulation:
         with open_store(self._folder) as store:
             return [entry for batch in store.scan() for entry in batch]
 
-    def run(self, seeds=None, kill_after=float("inf"), **rule):
+    def run(self, seeds=None, kill_after=float("inf"), logins=(), **rule):
         """Whether it finished. A killed run commits nothing more, and its open requests end at once."""
         seeds = seeds or [f"http://{host}/" for host in self.sites]
+
+        def seed():
+            sow(self.worker.store, seeds, Rule(**rule), self.now, logins=logins)
+
+        return self._work(lambda worker: worker.on_start.append(seed), kill_after)
+
+    def refresh_all(self):
+        """A minute later, with a new log."""
+        self.now += 60
+        self.log.clear()
+        assert self._work(lambda worker: Revisits(worker, Wishes(), sweeps=True), kill_after=3000)
+
+    def _work(self, prepare, kill_after):
         dies_at, open_visits = self.now + kill_after, []
         with open_store(self._folder) as store, mock.patch("time.time", lambda: self.now):
             self.worker = worker = Worker(store, self._config, lambda: self.now)
-            worker.on_start.append(lambda: sow(store, seeds, Rule(**rule), self.now))
+            prepare(worker)
             worker.sync()
             while not worker.is_finished:
                 while visit := worker.next_visit():
@@ -99,6 +114,7 @@ class Simulation:
             fingerprint, visit.gist = fingerprint_and_gist(page.text)
             depth = visit.entry.depth + 1
             visit.leads += [Lead(anchor.target, link_priority(depth), depth) for anchor in page.anchors]
+            visit.leads += feed_leads(visit, page)
             end_with_page(visit, answer, page, fingerprint)
         self.worker.close(visit)
 

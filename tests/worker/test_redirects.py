@@ -2,9 +2,13 @@ import itertools
 import random
 
 import pytest
+from msgspec import structs
 
 from tests.sites import page
 from tests.worker.simulation import Simulation, answer_with
+from webmine.folder import Folder
+from webmine.store import open_store
+from webmine.store.interface import Batch
 
 PATHS = [f"/{number}" for number in range(30)]
 
@@ -57,3 +61,45 @@ def test_a_gate_that_never_opens_is_given_up(tmp_path, way_back, link):
     world = Simulation(tmp_path, {"a.example": site})
     assert world.run(kill_after=200)
     assert len(world.paths("a.example")) <= 20
+
+
+def test_a_refresh_passes_a_cookie_gate_and_keeps_what_it_knew_of_the_pages(tmp_path):
+    world = Simulation(tmp_path, {"a.example": (site := Gated())}, "owner")
+    world.run()
+    site.is_open = False
+    world.refresh_all()
+    assert {world.entry(f"http://a.example{path}").state for path in PATHS} == {"unchanged"}
+
+
+def test_a_page_that_moves_back_to_a_url_that_redirected_is_fetched_there(tmp_path):
+    pages = {"/": page("Home", "/a"), "/a": answer_with("", 301, location="/a/"), "/a/": page("A")}
+    world = Simulation(tmp_path, {"a.example": pages.get})
+    world.run()
+    pages |= {"/a": page("A"), "/a/": answer_with("", 301, location="/a")}
+    with open_store(Folder(tmp_path)) as store:
+        store.commit(Batch(entries=[structs.replace(world.entry("http://a.example/a/"), rank=0.0, due=None)]))
+    world.run()
+    assert [world.entry(f"http://a.example{path}").state for path in ("/a", "/a/")] == [
+        "fetched",
+        "redirected",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "logins"),
+    [
+        ({"/": answer_with("", 301, location="/en/"), "/en/": answer_with("", 403)}, ()),
+        ({"/": answer_with("", 302, location="/login"), "/login": page("Login")}, ["http://a.example"]),
+        ({"/": "<meta name=robots content=noindex,nofollow>"}, ()),
+    ],
+)
+def test_a_seed_that_came_to_nothing_is_tried_again(tmp_path, before, logins):
+    pages = dict(before)
+    world = Simulation(tmp_path, {"a.example": pages.get})
+    world.run()
+    pages |= {"/en/" if "/en/" in pages else "/": page("Home", "/a"), "/a": page("A")}
+    world.run(logins=logins)
+    assert world.paths("a.example")[-1] == "/a"
+    world.log.clear()
+    world.run()
+    assert world.paths("a.example") == []

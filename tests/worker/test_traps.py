@@ -156,3 +156,39 @@ def test_a_new_corpus_gets_the_pages_that_were_fetched_before_a_trap_was_cut(tmp
         take_over(store, corpus)
     assert world.run(["http://a.example/cal?m=1"], kill_after=2000)
     assert len(first) > 10 and sorted(world.paths("a.example")) == sorted(first * 2)
+
+
+def empty_months(pages):
+    def site(path):
+        if path in pages or not path.startswith("/cal"):
+            return pages.get(path)
+        return f"<main>No events.</main><nav><a href=/cal?m={number_in(path) + 1}>Next</a></nav>"
+
+    return site
+
+
+def test_a_trap_is_cut_also_where_the_site_answers_on_both_http_and_https(tmp_path):
+    site = empty_months(
+        {"/": page("Home", "/cal?m=1", "/about"), "/about": page("About", "http://a.example/")}
+    )
+    world = Simulation(tmp_path, {"a.example": site, "a.example:443": site})
+    assert world.run(["https://a.example/"], kill_after=200)
+    assert 0 < len(world.paths("a.example")) <= 30
+
+
+def test_a_url_that_was_cut_is_fetched_once_a_real_page_links_to_it(tmp_path):
+    pages = {"/": page("Home", "/cal?m=1")}
+    world = Simulation(tmp_path, {"a.example": empty_months(pages)})
+    world.run()
+    (cut,) = [entry.url for entry in world.entries() if entry.cause == "trap"]
+    pages |= {"/": page("News", cut), cut.removeprefix("http://a.example"): page("Concert")}
+    world.refresh_all()
+    assert world.entry(cut).state == "fetched"
+
+
+def test_copies_under_a_session_id_bring_no_new_urls_to_a_refresh(tmp_path):
+    world = Simulation(tmp_path, {"a.example": unknown_session})
+    world.run()
+    known = len(world.entries())
+    world.refresh_all()
+    assert len(world.entries()) - known <= 4 * 3 * 4  # the real pages' three links, and those links' own

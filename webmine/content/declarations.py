@@ -69,6 +69,7 @@ class Declarations:
     def apply(self, page: Page, targets: Targets) -> None:
         rules = self._rules
         page.noindex = not rules.isdisjoint(("noindex", "none"))
+        page.expires = "unavailable_after" in rules
         page.noarchive = not rules.isdisjoint(("noarchive", "nocache"))
         if rules.isdisjoint(("nofollow", "none")):
             feeds = dict.fromkeys(targets.resolve(href) for href in self._feeds if href)

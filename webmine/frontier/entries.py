@@ -31,6 +31,10 @@ class History(Struct, omit_defaults=True):
     change_rate: float = 0.0  # a day, as estimated from the intervals
     lastmod: float = 0.0  # for a sitemap, the latest date in it
 
+    def forget_bytes(self) -> None:
+        """So that the next visit reads the page, even if it is the same."""
+        self.etag, self.last_modified, self.body_hash = "", "", 0
+
 
 class Entry(Struct, omit_defaults=True):
     """One URL."""
@@ -55,6 +59,7 @@ class Entry(Struct, omit_defaults=True):
     attempts: int = 0
     barren: int = 0  # the weight of the pages in a row with nothing new on the way here; see traps.py
     via: list[str] = []  # the redirects on the way here
+    redirect_to: str = ""
     notes: dict[str, float] = {}  # for a spider's own scores
     request: str = ""  # as JSON
     history: History | None = None
@@ -62,6 +67,11 @@ class Entry(Struct, omit_defaults=True):
     @property
     def pending(self) -> bool:
         return self.rank is not None
+
+    @property
+    def has_had_content(self) -> bool:
+        """It gave a page, which the corpus still holds."""
+        return bool(self.history and self.history.digest)
 
     def enqueue(self, now: float) -> None:
         self.rank = now - self.priority * PRIORITY_SECONDS
@@ -83,6 +93,7 @@ class HostRecord(Struct, omit_defaults=True):
     last_error: str = ""
     robots: str = ""  # in a few words, for people
     has_credentials: bool = False  # only that some were given
+    has_traps: bool = False  # some URL of it was cut
     barren_runs: dict[str, int] = {}  # by URL shape
     notes: dict[str, float] = {}  # for the revisit schedule
 

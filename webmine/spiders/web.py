@@ -69,7 +69,7 @@ class WebSpider(PageSpider):
         store = self.worker.store
         if self._seeds:
             now = self.worker.clock()
-            again = sow(store, self._seeds, self._rule, now, meanwhile=self.worker.keep_lease)
+            again = sow(store, self._seeds, self._rule, now, self.worker.keep_lease, logins=self.credentials)
             if any(seed.cause == "robots" for seed in again):
                 self.worker.robots_since = now  # the site's owner may have opened it since
         elif self._filters:

@@ -14,6 +14,7 @@ from webmine.urls import key_of, resolve
 from webmine.worker.visit import Lead, Visit
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_TEMPORARY = frozenset({302, 303, 307})
 PAGE_STATUSES = frozenset({200, 203})
 LONGEST_CHAIN = 20
 # A host that was never there fails its URLs with these. One that has answered before keeps them pending.
@@ -78,7 +79,14 @@ def site_terms(visit: Visit) -> list[str]:
 def settle_by_status(visit: Visit, answer: Answer, attempts: int) -> bool:
     """End the visit, unless the answer has a body that must be read. Whether it ended."""
     entry, status = visit.entry, answer.status
-    if status in REDIRECTS and (target := answer.location(entry.url)):
+    if visit.lacks_credentials and (status in (401, 403) or (status in _TEMPORARY and entry.has_had_content)):
+        record = visit.host.record
+        record.rest_until = visit.started + LONGEST_REST
+        record.rest_reason = (
+            f"It was crawled with credentials, and answers {status} without. Give them again."
+        )
+        visit.repeat("http", status_reason(status), status)
+    elif status in REDIRECTS and (target := answer.location(entry.url)):
         redirect(visit, target, status)
     elif status in REDIRECTS:
         visit.end("failed", "redirect", f"It redirects ({status}), but not to a web address.", status=status)
@@ -91,13 +99,6 @@ def settle_by_status(visit: Visit, answer: Answer, attempts: int) -> bool:
     elif is_struggling(status) and entry.kind != "probe":
         was_asked_to_wait = status == 429 or answer.header("retry-after")
         visit.stumble("http", status_reason(status), attempts * 2 if was_asked_to_wait else attempts, status)
-    elif status in (401, 403) and visit.lacks_credentials:
-        record = visit.host.record
-        record.rest_until = visit.started + LONGEST_REST
-        record.rest_reason = (
-            f"It was crawled with credentials, and answers {status} without. Give them again."
-        )
-        visit.repeat("http", status_reason(status), status)
     elif status not in PAGE_STATUSES:
         visit.end("failed", "http", status_reason(status), status=status)
     elif entry.history and entry.history.digest and _is_same(visit, answer, entry.history):
@@ -119,12 +120,18 @@ def redirect(visit: Visit, target: str, status: int) -> None:
         entry.url, entry.via = target, chain
         visit.repeat("redirect", "It redirects to itself.", status)
     else:
-        visit.end("redirected", "redirect", f"It redirects to {target}", status=status, redirect_to=target)
+        # It may lead to a login or a notice of maintenance. As with a 404, a page goes on the second.
+        if status in _TEMPORARY and entry.has_had_content and entry.cause != "redirect":
+            visit.end("failed", "redirect", f"For now it redirects to {target}", status=status)
+        else:
+            visit.end(
+                "redirected", "redirect", f"It redirects to {target}", status=status, redirect_to=target
+            )
         found_by = entry.found_by if entry.found_by in ("seed", "sitemap") else "redirect"
         # A guessed sitemap often leads to the front page, which is no guess.
         if entry.kind != "probe" or "sitemap" in target.lower():
             lead = Lead(target, entry.priority, entry.depth, found_by, entry.kind, chain, entry.notes)
-            lead.is_temporary = status in (302, 303, 307)
+            lead.is_temporary, lead.is_move = status in _TEMPORARY, entry.has_had_content
             visit.leads.append(lead)
 
 
@@ -160,6 +167,4 @@ def _is_same(visit: Visit, answer: Answer, history: History) -> bool:
 def _is_gone(visit: Visit) -> bool:
     """One 404 may be a slip, as in the middle of a deployment. A page that was there goes on the second."""
     entry = visit.entry
-    return entry.state == "gone" or (
-        entry.cause == "missing" and bool(entry.history and entry.history.digest)
-    )
+    return entry.state == "gone" or (entry.cause == "missing" and entry.has_had_content)

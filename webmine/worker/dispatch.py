@@ -92,6 +92,8 @@ class Dispatcher:
             visit.end("failed", "limit", f"The URL's length is past the limit of {self._config.url_length}.")
         elif trap := trap_reason(entry, visit.host.record):
             visit.end("excluded", "trap", trap)
+            visit.host.record.has_traps = True
+            self._window.touch(visit.host)
         elif is_doubted(entry, visit.host.record):
             visit.end("unchanged", RESCHEDULED)
         elif visit.host.unreachable:

@@ -45,6 +45,11 @@ def read_body(visit: Visit, answer: Answer, agent: str) -> Page | None:
             )
             visit.end("excluded", "sitemap", reason, status=answer.status)
             return None
+        if entry.kind != "page" and "html" in content_type and (entry.via or entry.found_by == "feed"):
+            # As when a feed is switched off. The page must pass the filters, so it is queued afresh.
+            entry.kind, entry.depth = "page", max(entry.depth, 1)
+            visit.repeat("redirect", "It was taken for a sitemap or feed.")
+            return None
         if entry.kind != "page" or not is_readable(content_type):
             _exclude_type(visit, content_type)
             return None
@@ -63,7 +68,7 @@ def read_body(visit: Visit, answer: Answer, agent: str) -> Page | None:
 
 def feed_leads(visit: Visit, page: Page) -> Iterator[Lead]:
     """Only the feeds of front pages: every post has one of its own, for its comments."""
-    if visit.entry.depth <= 1:
+    if visit.entry.depth <= 1 and visit.entry.found_by not in ("sitemap", "feed"):
         yield from (Lead(url, link_priority(visit.entry.depth), 0, "feed", "sitemap") for url in page.feeds)
 
 
@@ -88,6 +93,8 @@ def end_with_page(visit: Visit, answer: Answer, page: Page, fingerprint: Fingerp
     changed = entry.history is None or entry.history.digest != digest
     visit.history = history_after(visit, answer, changed=changed)
     visit.history.digest, visit.history.exact = digest, fingerprint.exact
+    if page.expires:  # so the same bytes must be read again
+        visit.history.forget_bytes()
     if not changed:
         return visit.end("unchanged", status=status, page=Page(anchors=page.anchors), fingerprint=fingerprint)
     return visit.end(

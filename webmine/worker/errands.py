@@ -11,7 +11,7 @@ from webmine.frontier.mercator import Host
 from webmine.frontier.pace import LONGEST_REST
 from webmine.frontier.revisit import SITEMAP_PRIORITY
 from webmine.frontier.robots import MOST_REDIRECTS, SIZE_LIMIT, TDMREP_PATH, RobotsRules, robots_text
-from webmine.urls import host_of, origin_of, resolve
+from webmine.urls import host_of, origin_of, resolve, site_of
 from webmine.worker.answers import REDIRECTS, UNREACHABLE, Answer, Failure, status_reason
 from webmine.worker.config import Config
 from webmine.worker.visit import Lead, Visit
@@ -110,10 +110,11 @@ class Errands:
         self._end(reading)
         if self._config.keeps_pages:
             named = filter(None, (resolve(url, reading.origin) for url in rules.sitemaps[:_SITEMAPS_TAKEN]))
-            self._found(
-                [Lead(url, SITEMAP_PRIORITY, 0, "sitemap", "sitemap") for url in named]
-                or [Lead(f"{reading.origin}/sitemap.xml", SITEMAP_PRIORITY, 0, "sitemap", "probe")]
-            )
+            leads = [Lead(url, SITEMAP_PRIORITY, 0, "sitemap", "sitemap") for url in named]
+            guess = f"{reading.origin}/sitemap.xml"
+            if all(site_of(lead.url) != site_of(guess) for lead in leads):  # others may be out of scope
+                leads.append(Lead(guess, SITEMAP_PRIORITY, 0, "sitemap", "probe"))
+            self._found(leads)
 
     def _retry(self, reading: _Reading, failure: Failure, now: float) -> None:
         host, record = reading.host, reading.host.record

@@ -7,9 +7,9 @@ from msgspec import structs
 
 from webmine.frontier.entries import Entry, History
 from webmine.frontier.revisit import Schedule
-from webmine.frontier.traps import count_page
+from webmine.frontier.traps import COPY_UNDER_A_QUERY, count_page
 from webmine.packing import pack
-from webmine.records import RESCHEDULED, Outcome
+from webmine.records import RESCHEDULED, Cause, Outcome
 from webmine.store.interface import Batch, Store
 from webmine.urls import host_of, key_of
 from webmine.worker.gates import Gates
@@ -74,21 +74,24 @@ class Ledger:
             visit.outcome.fingerprint for visit in visits if visit.outcome and visit.outcome.fingerprint
         ]
         holders = self._store.holders({it.exact for it in prints}) if prints else {}
-        outcomes, turned_away = [], set[str]()
+        outcomes, turned_away, vouched_for = [], set[str](), set[str]()
         for visit in visits:
             if visit.outcome:
                 barren = self._weigh(visit, visit.outcome, holders)
+                first = len(batch.offers)
                 self._offer_all(visit.leads, barren, batch, now)
+                if visit.host.record.has_traps and not barren:
+                    vouched_for.update(offer.key for offer in batch.offers[first:] if offer.pending)
                 if visit.outcome.cause == "sitemap":
                     claimed = claimed_entries(self._store, visit, now)
                     batch.entries += claimed
                     self.revisits_left += len(claimed)
-                elif visit.outcome.result == "redirected":
+                elif visit.outcome.cause == "redirect":
                     turned_away |= self._gates.turned_away(visit, now)
                 outcomes += self._settle(visit, visit.outcome, batch, now)
         self._offer_all(leads, 0, batch, now)
-        if turned_away:
-            self._ask_again(turned_away, [], batch, now)
+        self._ask_again(turned_away, ("redirect",), [], batch, now)
+        self._ask_again(vouched_for, ("trap",), [], batch, now)
         self.results.update(outcome.result for outcome in outcomes)
         batch.journal = pack(outcomes) if outcomes else b""
         return batch, visits
@@ -99,15 +102,16 @@ class Ledger:
         if page is None or fingerprint is None or visit.gist is None:
             return entry.barren if outcome.result == "redirected" else 0
         holder = holders.setdefault(fingerprint.exact, entry.key) if fingerprint.exact else entry.key
-        if holder != entry.key and host_of(holder) != entry.host:
-            return 1  # a mirror's links can wait, but they lead somewhere
         if entry.history and entry.history.exact:
+            if outcome.result == "unchanged" and holder != entry.key and entry.barren >= COPY_UNDER_A_QUERY:
+                visit.leads = []  # they would carry a new session id at every visit
             return entry.barren  # a page is not news to itself, so its first visit's verdict stands
-        weight = visit.host.recent.weigh(
-            entry.url, page.text, fingerprint.shingles, visit.gist, holder != entry.key
-        )
+        is_mirror = holder != entry.key and host_of(holder) != entry.host
+        is_copy = holder != entry.key and not is_mirror
+        weight = visit.host.recent.weigh(entry.url, page.text, fingerprint.shingles, visit.gist, is_copy)
         count_page(visit.host.record, entry, weight)
-        entry.barren = entry.barren + weight if weight else 0
+        # A mirror's links can wait, but they lead somewhere.
+        entry.barren = entry.barren + weight if weight else int(is_mirror)
         return entry.barren
 
     def _offer_all(self, leads: list[Lead], barren: int, batch: Batch, now: float) -> None:
@@ -119,7 +123,9 @@ class Ledger:
             best = seen.get(lead.url)
             # A redirect that may set a cookie is followed once in each run, and once back to where it began.
             if lead.via and (lead.url in lead.via or (lead.is_temporary and not best)):
-                self._ask_again({key_of(lead.url)}, lead.via, batch, now)
+                self._ask_again({key_of(lead.url)}, ("redirect",), lead.via, batch, now)
+            elif lead.via and lead.is_move:  # perhaps back to where it once was
+                self._ask_again({key_of(lead.url)}, ("redirect", "missing"), lead.via, batch, now)
             if best and best[0] <= lead.depth and best[1] >= priority:
                 continue
             depth = min(lead.depth, best[0]) if best else lead.depth
@@ -138,14 +144,20 @@ class Ledger:
         if len(seen) > _SEEN_KEPT:
             seen.clear()
 
-    def _ask_again(self, keys: set[str], via: list[str], batch: Batch, now: float) -> None:
-        """Queue those of these URLs that ended as redirects."""
+    def _ask_again(
+        self, keys: set[str], causes: tuple[Cause, ...], via: list[str], batch: Batch, now: float
+    ) -> None:
+        """Queue those of these URLs that ended for one of these causes."""
+        if not keys:
+            return
         latest = self._store.entries(keys) | {
             entry.key: entry for entry in batch.entries if entry.key in keys
         }
         for entry in latest.values():
-            if entry.state == "redirected" and not entry.pending:
+            if entry.cause in causes and not entry.pending:
                 entry.via = via
+                if entry.cause == "trap":
+                    entry.barren = 0
                 entry.enqueue(now)
                 batch.entries.append(entry)
 
@@ -178,6 +190,7 @@ def conclude(entry: Entry, outcome: Outcome, history: History | None) -> bool:
     was_reported = entry.state not in ("new", "filtered", "absent")
     entry.state, entry.cause, entry.reason = outcome.result, outcome.cause, outcome.reason
     entry.rank, entry.due, entry.attempts, entry.via, entry.request = None, None, 0, [], ""
+    entry.redirect_to = outcome.redirect_to
     if outcome.result == "failed":
         old = entry.history or History()
         entry.history = structs.replace(old, misses=old.misses + 1)

@@ -16,7 +16,7 @@ def rejudge(store: Store, scope: Scope, now: float) -> int:
     begin_tour(store, JUDGING, Tour())  # the last review no longer holds, even if its scope comes back
     removed = 0
     for entries in store.scan():
-        pages = {entry.key for entry in entries if _has_content(entry)}
+        pages = {entry.key for entry in entries if entry.has_had_content}
         batch = rejudged(entries, scope, now)
         store.commit(batch)
         removed += sum(entry.key in pages and bool(entry.cause) for entry in batch.entries)
@@ -43,13 +43,9 @@ def rejudged(entries: list[Entry], scope: Scope, now: float) -> Batch:
     return batch
 
 
-def _has_content(entry: Entry) -> bool:
-    return bool(entry.history and entry.history.digest)
-
-
 def _readmit(entry: Entry, now: float) -> list[Outcome]:
     entry.cause = entry.reason = ""
-    if _has_content(entry):  # the corpus kept it, so it need not be fetched
+    if entry.has_had_content:  # the corpus kept it, so it need not be fetched
         entry.state, entry.due = "unchanged", now
         return [_outcome(entry, "unchanged", now)]
     entry.state = "new" if entry.state == "filtered" else entry.state

@@ -24,6 +24,7 @@ class Lead(Struct, gc=False):
     notes: dict[str, float] | None = None
     lastmod: float | None = None  # according to a sitemap or feed
     is_temporary: bool = False  # for a redirect
+    is_move: bool = False  # for a redirect from what was a page at the last visit
     off_topic: str = ""  # why a focused crawl leaves it out, until a better link appears
 
 
