@@ -76,3 +76,16 @@ def test_the_result_depends_only_on_the_pages_that_are_live(corpus, tmp_path, se
     with Corpus(Folder(tmp_path / "fresh")) as fresh:
         take(fresh, latest)
         assert copies(corpus) == copies(fresh) != {}
+
+
+@pytest.mark.parametrize(
+    ("title", "other", "folds"),
+    [
+        ("Heron mug | Shop", "Otter mug | Shop", False),
+        ("London to Paris", "Paris to London", False),
+        ("Heron mug", "Print: Heron mug", True),
+    ],
+)
+def test_a_site_s_pages_that_share_their_small_print_are_told_apart_by_title(corpus, title, other, folds):
+    take(corpus, [page("/a", f"{TEXT} one", title), page("/b", f"{TEXT} two", other)])
+    assert bool(copies(corpus)) == folds

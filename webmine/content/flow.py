@@ -55,7 +55,9 @@ class Flow:
                 visit(self, node)
         if language := root.attributes.get("lang") or root.attributes.get("xml:lang"):
             declarations.language = language
-        self.text = self._read_marks(one_line_in_utf8(root.text()).replace(_BREAK, b"\n").decode())
+        marked = one_line_in_utf8(root.text()).replace(_BREAK, b"\n")
+        # Links that touch, such as a post's tags, are set apart by their style.
+        self.text = self._read_marks(marked.replace(_LINK_END + _LINK, _LINK_END + b" " + _LINK).decode())
 
     def _read_marks(self, marked: str) -> str:
         first, *pieces = marked.split("\0")
@@ -78,7 +80,8 @@ class Flow:
 
     def _container(self, node: LexborNode) -> None:
         tag, attributes = node.tag or "", node.attributes
-        if (attributes or tag in OF_TAG) and (role := role_of(tag, attributes)):
+        role = (attributes or tag in OF_TAG) and role_of(tag, attributes)
+        if role and not (role == "header" and _heads_an_article(node)):
             self._region(node, Region(role))
         else:
             node.insert_before(_BREAK)
@@ -110,8 +113,15 @@ class Flow:
             nofollow = bool(relations and _disowns(relations))
             label = attributes.get("alt") or attributes.get("aria-label") or attributes.get("title")
             self._link(node, Link(target, nofollow, label or ""))
-        elif href.startswith("#") and node.text(deep=False) in _PERMALINK_SIGNS:
-            self._silence(node)
+        elif href.startswith("#") and (child := node.first_child):
+            holder = node if child.is_text_node else child
+            if holder.text(deep=False) in _PERMALINK_SIGNS:
+                self._silence(holder)
+
+    def _superscript(self, node: LexborNode) -> None:
+        """A footnote's mark is no part of the word before it, as the end of "1st" or "m2" is."""
+        if any(near and near.tag == "a" for near in (node.first_child, node.parent)):
+            node.insert_before(" ")
 
     def _frame(self, node: LexborNode) -> None:
         self._silence(node)
@@ -161,6 +171,11 @@ class Flow:
             child.decompose()
 
 
+def _heads_an_article(header: LexborNode) -> bool:
+    parent = header.parent
+    return any(node and node.tag == "article" for node in (parent, parent and parent.parent))
+
+
 def _disowns(relations: str) -> bool:
     return not {"nofollow", "ugc", "sponsored"}.isdisjoint(relations.lower().replace(",", " ").split())
 
@@ -172,18 +187,19 @@ _VISITS: dict[str | None, Callable[[Flow, LexborNode], None]] = {
             Flow._block,
             "li dt dd dl tr th pre blockquote br hr caption figure figcaption fieldset legend summary",
         ),
-        (Flow._block, "details address option button hgroup listing xmp text rt"),
+        (Flow._block, "details address option button hgroup listing xmp text"),
         (Flow._container, f"div p section article ul ol table form center {' '.join(OF_TAG)}"),
         (Flow._cell, "td"),
         (Flow._heading, "h1 h2 h3 h4 h5 h6"),
         (Flow._anchor, "a area"),
+        (Flow._superscript, "sup"),
         (Flow._frame, "frame iframe"),
         (Flow._image, "img"),
         (Flow._meta, "meta"),
         (Flow._relation, "link"),
         (Flow._title, "title"),
         (Flow._script, "script"),
-        (Flow._silence, "style textarea noframes noembed rp annotation"),
+        (Flow._silence, "style textarea noframes noembed rp rt annotation"),
     )
     for tag in tags.split()
 }

@@ -7,6 +7,7 @@ from typing import Literal
 Role = Literal[
     "main",  # the author says that the content is here
     "contents",  # a table of contents
+    "comments",  # readers', which are content even after the main part
     "nav",  # template, wherever it stands
     "footer",
     "header",  # template if it comes first
@@ -46,10 +47,11 @@ _OF_ARIA: dict[str, Role] = {
 # "has-sidebar" is no sidebar, and "card-footer" no footer.
 _FILLER = (
     "site|page|global|main|primary|secondary|top|bottom|left|right|side|sub|mobile|bar|box|area|col|column"
-    "|wrap|wrapper|container|inner|outer|panel|slot|unit|links?|list|text|notice|banner|sphinx|widget|md|js|the"
+    "|wrap|wrapper|container|inner|outer|panel|slot|unit|links?|list|text|notice|banner|sphinx|widget|md|js|the(?!ad)"
 )
 _TELLING: dict[Role, str] = {
     "contents": "toc|toctree|contents|tableofcontents",
+    "comments": "comments",
     "footer": "footer|foot|ft|navfooter|colophon|copyright|lastupdated?|lastmod|lastmodified",
     "nav": "nav|navi|navigation|navheader|breadcrumbs?|crumbs|pagination|pager|skip|skipto|tagline|logo|clock"
     "|ads?|adverts?|advertisements?|advertising|adsbygoogle|sponsored|cookieconsent|cookiebanner|cookienotice"
@@ -60,7 +62,9 @@ _TELLING: dict[Role, str] = {
 _NAME = re.compile(
     f"(?:{_FILLER})*(?:{'|'.join(f'(?P<{role}>{words})' for role, words in _TELLING.items())})(?:{_FILLER})*"
 )
-_LOOSE_NAME = re.compile("nav|menu|sidebar|breadcrumb|related|social|share|toolbar|footer")
+_LOOSE_NAME = re.compile("nav(?!y)|menu|sidebar|breadcrumb|related|social|share(?!h)|toolbar|footer")
+_CONTENT_NAME = re.compile(r"\b(?:site|main|page)?content(?:area)?\b")
+_TOPIC = re.compile(r"(?<!\S)(?:tag|category)-\S+")  # WordPress makes a class of each that a post has
 _SECTION = re.compile(r"\b(?:section|(?:ref)?sect\d|chapter|refentry|footnotes?|admonition|topic|viewcode)\b")
 _NOT_LETTERS = re.compile(r"[^a-z ]+")
 _LONGEST_NAME = 30
@@ -79,10 +83,12 @@ def _role_of(tag: str, aria: str, names: str) -> Role | None:
     declared = _OF_ARIA.get(aria.lower()) or OF_TAG.get(tag)
     if declared == "main":
         return declared
-    names = _NOT_LETTERS.sub("", names.lower())
+    names = _NOT_LETTERS.sub("", _TOPIC.sub("", names.lower()))
     matches = (_NAME.fullmatch(name) for name in names.split() if len(name) <= _LONGEST_NAME)
     named = {match.lastgroup for match in matches if match}
     role = next((role for role in _TELLING if role in named), None)
+    if role == "aside" and _CONTENT_NAME.search(names):  # "content right-sidebar" names a layout
+        role = None
     if role == "contents" or (role == "nav" and declared == "aside"):
         return role
     return declared or role or ("menu" if _LOOSE_NAME.search(names) else None)

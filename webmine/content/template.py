@@ -16,11 +16,14 @@ _LINE = re.compile(r"\S[^\n]*")
 _STAMP = re.compile(
     r"\W*(?:(?:this )?(?:page|site|document) (?:was )?)?"
     r"(?:last (?:updated?|modified|changed?|edited)|(?:generated|rendered|served) (?:on|at|in)"
-    r"|(?:the )?(?:current|server|local) (?:date|time)|today is|you are visitor)\b.*\d"
-    r"|(?:\S+ ){0,5}\d\d?:\d\d:\d\d(?: [ap]m)?(?: utc| gmt)?\W*$",
+    r"|(?:the )?(?:current|server|local) (?:date|time)|today is|you are visitor)\b.*\d",
     re.IGNORECASE,
 )
-_SMALL_PRINT = re.compile(r"©|^\W*copyright (?:\(c\)|\d)|all rights reserved|^powered by", re.IGNORECASE)
+_TIME = re.compile(r"(?:\S+ ){0,5}\d\d?:\d\d:\d\d(?: [ap]m)?(?: utc| gmt)?\W*$", re.IGNORECASE)
+_SMALL_PRINT = re.compile(
+    r"^\W*©|©\s*\d|copyright ©|^\W*copyright (?:\(c\)|\d)|all rights reserved|^powered by (?-i:[^a-z]|php)",
+    re.IGNORECASE,
+)
 
 
 def divide(flow: Flow) -> list[Stretch]:
@@ -86,6 +89,8 @@ class _Layout:
         if self._main and not _holds(self._main, region):
             return _holds(region, self._main)
         prose = self._prose(region.start, region.end)
+        if self._main and region.role == "nav" and not self._is_mostly_links(region.start, region.end):
+            return prose > 0.7 * self._prose(self._main.start, self._main.end)  # a classified ad, say
         if self._titles and _holds(region, self._titles[-1]) and region.role != "header":
             return prose > 0.5 * self._all_prose
         return prose > max(0.9 * self._all_prose, _PARAGRAPH)
@@ -96,9 +101,12 @@ class _Layout:
         if not inside or outside - inside > max(4 * inside, _PARAGRAPH):
             return stretches
         start = main.start
-        if self._titles and 0 <= start - self._titles[-1].end < _PARAGRAPH:
-            start = self._titles[-1].start  # the title stands just above
-        return _repaint(_repaint(stretches, 0, start, "nav"), main.end, len(self._text), "nav")
+        if self._titles and (title := self._titles[-1]).end <= start:
+            has_introduction = start - title.end < 5 * _PARAGRAPH and not self._links(title.start - 2, start)
+            if has_introduction or start - title.end < _PARAGRAPH:
+                start = title.start  # the title stands just above
+        end = max([main.end, *(region.end for region in self._regions if region.role == "comments")])
+        return _repaint(_repaint(stretches, 0, start, "nav"), end, len(self._text), "nav")
 
     def _without_link_columns(self, stretches: list[Stretch]) -> list[Stretch]:
         """On a page with no telling names: links above the content, and in the cells beside it."""
@@ -130,11 +138,13 @@ class _Layout:
         first = _LINE.search(self._text, *body[0])
         start, end = body[-1]
         last_lines = list(_LINE.finditer(self._text, max(start, end - _EDGE_LINES * _SHORT_LINE), end))
+        has_a_clock = sum(bool(_TIME.match(line[0])) for line in last_lines) == 1  # more are a timetable
         for line in reversed(last_lines[-_EDGE_LINES:]):
-            if (first and line.start() == first.start()) or not self._is_closing_line(line):
+            is_closing = self._is_closing_line(line) or (has_a_clock and _TIME.match(line[0]))
+            if (first and line.start() == first.start()) or not is_closing:
                 break
             stretches = _repaint(stretches, line.start(), end, "footer")
-        if first and len(first[0]) < _SHORT_LINE and _STAMP.match(first[0]):
+        if first and len(first[0]) < _SHORT_LINE and (_STAMP.match(first[0]) or _TIME.match(first[0])):
             stretches = _repaint(stretches, *first.span(), "nav")
         return stretches
 

@@ -7,6 +7,8 @@ import numpy as np
 import xxhash
 from msgspec import Struct
 
+from webmine.urls import site_of
+
 LEAST_SHINGLES = 20  # a shorter text says too little to make two pages near copies
 SAME_TITLE_RESEMBLANCE = 0.8
 OTHER_TITLE_RESEMBLANCE = 0.95
@@ -63,15 +65,20 @@ def are_alike(one: Signature, other: Signature) -> bool:
     if one.exact == other.exact:
         return True
     resemblance = int(np.count_nonzero(one.hashvalues == other.hashvalues)) / len(one)
-    return resemblance >= SAME_TITLE_RESEMBLANCE and resemblance >= _needed(one.title, other.title)
+    return resemblance >= SAME_TITLE_RESEMBLANCE and resemblance >= _needed(one, other)
 
 
-def _needed(title: str, other_title: str) -> float:
-    """Release notes and sibling reference pages share most of their text. Their titles tell them apart."""
-    if _NUMBER.findall(title) != _NUMBER.findall(other_title):
-        return float("inf")
-    words, other_words = set(_WORD.findall(title.lower())), set(_WORD.findall(other_title.lower()))
-    return SAME_TITLE_RESEMBLANCE if words == other_words else OTHER_TITLE_RESEMBLANCE
+def _needed(one: Signature, other: Signature) -> float:
+    """Release notes and a shop's products share most of their text. Their titles tell them apart."""
+    words, other_words = _WORD.findall(one.title.lower()), _WORD.findall(other.title.lower())
+    if words == other_words:
+        return SAME_TITLE_RESEMBLANCE
+    # A copy's title may add to the original's, and another site may put its own name in it.
+    is_sibling = site_of(one.url) == site_of(other.url) and not (
+        set(words) < set(other_words) or set(words) > set(other_words)
+    )
+    has_other_numbers = _NUMBER.findall(one.title) != _NUMBER.findall(other.title)
+    return float("inf") if is_sibling or has_other_numbers else OTHER_TITLE_RESEMBLANCE
 
 
 def may_hold_near_copies(signatures: Sequence[Signature]) -> bool:
