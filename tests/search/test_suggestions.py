@@ -57,3 +57,7 @@ def test_the_words_of_a_page_that_has_left_are_not_offered(site):
     site.end("/a", final=False)
     assert site.search("zepelin").did_you_mean is None
     assert site.searcher.complete("zep") == []
+
+
+def test_a_completion_keeps_the_accents_that_were_typed(site):
+    assert site.put({"/a": "Bücher"}).searcher.complete("Bü") == ["bücher"]

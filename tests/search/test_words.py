@@ -23,6 +23,8 @@ from webmine.search.inversion import invert_words
         ("hy\u00adphen", "hyphen"),
         ("Java™", "java"),
         ("हिन्दी", "हिन्दी"),
+        ("Notepad++", "notepad"),
+        ("۱۴۰۲", "1402"),
         ("running", "runs"),
         ("it’s John’s", "john's"),
     ],
@@ -109,3 +111,17 @@ def test_the_bulk_analyser_agrees_with_the_one_for_queries():
         expected, width = analysis.terms(text)
         assert sorted(zip(terms, postings.positions.tolist(), strict=True)) == sorted(expected), repr(text)
         assert lengths[0] == width == len(analysis.words(text)), repr(text)
+
+
+def test_a_portuguese_plural_is_found_by_its_singular(site):
+    site.put({"/a": html("As informações sobre as eleições", lang="pt")})
+    assert site.matches("informação eleição") == {"/a"}
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["site: a.test stand", "filetype: html site:a.test", 'stand 27" 24"', '"fits 24"', "http://a.test/a"],
+)
+def test_a_query_as_people_type_it_means_what_they_meant(site, query):
+    site.put({"/a": "A stand that fits 24 or 27 inches", "http://b.test/": "Another stand"})
+    assert site.matches(query) == {"/a"}

@@ -28,6 +28,7 @@ _ASCII_WORD = re.compile(rf"\w++{_SIGN}", re.ASCII)
 # The breve of й is part of the letter, and the Russian stemmer needs it.
 _ACCENT = re.compile(rf"(?!(?<=и)\u0306)[{_ACCENTS}]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+_FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 _compiled = cache(re.compile)  # these large classes take a tenth of a short command's time to compile
@@ -39,6 +40,7 @@ def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word).casefold())
+    bare = _FOREIGN_DIGIT.sub(lambda digit: str(int(digit[0])), bare)
     return unicodedata.normalize("NFC", bare).translate(_STROKED)
 
 
@@ -117,7 +119,8 @@ def terms(text: str) -> tuple[Terms, int]:
             if not (folded := fold(piece)):
                 continue
             humps = () if piece.islower() else map(fold, _HUMP.split(piece))
-            for part in dict.fromkeys([part[:LONGEST_WORD] for part in (folded, *humps)]):
+            unsigned = bare if len(bare := folded.rstrip("+#")) > 1 else ""  # of Notepad++, not of C++
+            for part in dict.fromkeys([part[:LONGEST_WORD] for part in (folded, unsigned, *humps)]):
                 if part and part != whole:
                     found.append((part + PART, position))
             position += 1
@@ -142,5 +145,7 @@ def _has_stemmer(language: str) -> bool:
 
 
 def stems(forms: list[str], language: str) -> list[str]:
+    if language == "pt":  # eleições and eleição, whose endings the stemmer knows only with their accents
+        forms = [f"{form[:-3]}ao" if form.endswith("oes") else form for form in forms]
     # A stemmer is cheap to make, and not safe to share between threads.
     return Stemmer.Stemmer(language, 0).stemWords(forms) if language else forms

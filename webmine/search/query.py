@@ -26,6 +26,9 @@ _FILTER = f"(?ai:{'|'.join(_FILTERS)})"
 _ALL_IN = re.compile(rf"(?<!\S)(?ai:all)({_FIELD}):")
 # The stretches of a query that are not words to look for.
 OPERATOR = re.compile(rf"(?<![^\s(])(?:-\w\S*|-?{_FILTER}:\S+|(?ai:all)?{_FIELD}:|(?:OR|AND)(?=\s))")
+_INCHES = re.compile(r'(?<=\d)"|("[^"]*")')  # a quote after a digit, unless it ends a phrase
+_GAP = re.compile(r"(?ai:\b(site:) +(?=[\w-]+\.\w)|\b(filetype:) +)")
+_URL = re.compile(r'\s*(https?://[^\s"()]+)\s*')
 _TYPOGRAPHY = str.maketrans("“”„«»\u3000\u00a0", '"""""  ')
 
 
@@ -66,7 +69,9 @@ def parse(text: str) -> Query:
             f"The query has {len(text):,} characters, and the limit is {LONGEST_QUERY:,}. Shorten it."
         )
     text = text.encode(errors="replace").decode()  # a terminal can hand over lone surrogates
-    typed = text.translate(_TYPOGRAPHY)
+    typed = _GAP.sub(r"\1\2", _INCHES.sub(lambda found: found[1] or " ", text.translate(_TYPOGRAPHY)))
+    if url := _URL.fullmatch(typed):  # the page itself, and those that mention it
+        typed = f"info:{url[1]} OR {url[1]}"
     if typed.count("(") > _MOST_BRACKETS:
         typed = typed.replace("(", " ").replace(")", " ")
     before, *sections = _ALL_IN.split(typed)

@@ -93,7 +93,8 @@ def complete(typed: str, limit: int, scorer: Scorer) -> list[str]:
         pages.update(dict(segment.lexicon.starting(prefix, tried)))
     words = sorted(word for word, _ in pages.most_common(tried))
     _, counts = _holders(words, scorer, context)
-    return [head + words[number] for number in np.argsort(-counts, kind="stable")[:limit] if counts[number]]
+    best = [words[number] for number in np.argsort(-counts, kind="stable")[:limit] if counts[number]]
+    return [head + last[0].lower() + word[len(prefix) :] for word in best]  # with the accents that were typed
 
 
 def _having(words: list[str], scorer: Scorer) -> ndarray:
