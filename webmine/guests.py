@@ -19,6 +19,8 @@ from webmine.worker.worker import Worker
 
 logger = logging.getLogger(__name__)
 
+_SEEN_KEPT = 500_000
+
 
 class GuestSource:
     worker: Worker
@@ -27,8 +29,11 @@ class GuestSource:
         assert crawler.spider
         self._crawler = crawler
         self._spider = crawler.spider
-        self._held: dict[str, tuple[Entry, Request | asyncio.Future[Visit]]] = {}
+        self.turns: dict[str, asyncio.Future[Visit]] = {}  # for requests that pass the scheduler by
+        self._unstored: dict[str, Request] = {}
+        self._held: dict[str, Entry] = {}  # of both
         self._seen_in_memory: set[str] = set()
+        self._seen_stored: set[str] = set()  # or the store would let a later, more urgent one replace it
         self._named: set[str] = set()
         self._warnings: set[str] = set()
         self._job_dir = crawler.settings["JOBDIR"]
@@ -54,7 +59,8 @@ class GuestSource:
             store.clear()
         store.update_fact("run", lambda _: b"running")
         mark_seeded(store)
-        for entry, _ in self._held.values():
+        self._seen_stored.clear()  # what was not committed is gone
+        for entry in self._held.values():
             self.worker.window.hold(entry)
 
     def _scheduled(self, request: Request) -> None:
@@ -74,7 +80,7 @@ class GuestSource:
             return False
         is_unfiltered = request.meta.pop("skip_dupefilter_once", False) or request.dont_filter
         key = uuid4().hex if is_unfiltered else self._crawler.request_fingerprinter.fingerprint(request).hex()
-        if key in self._seen_in_memory:
+        if key in self._seen_in_memory or key in self._seen_stored:
             return False
         priority = 0.5 + 0.5 * request.priority / (abs(request.priority) + 10)
         entry = Entry(key, url, host_of(url), kind="request", priority=priority)
@@ -85,8 +91,12 @@ class GuestSource:
             if not is_unfiltered:
                 self._seen_in_memory.add(key)
             self._held_children[request.parent_id] += 1
-            self._hold(entry, request)
+            self._unstored[key] = request
+            self._hold(entry)
         else:
+            if len(self._seen_stored) >= _SEEN_KEPT:
+                self._seen_stored.clear()
+            self._seen_stored.add(key)
             entry.enqueue(self.worker.clock())
             self.worker.ledger.offer(entry)
         self.worker.window.frontier.is_starved |= not self.worker.window.hosts
@@ -95,12 +105,13 @@ class GuestSource:
     def turn_for(self, request: Request) -> "asyncio.Future[Visit]":
         """A request that passes the scheduler by, such as a media pipeline's, waits for its host too."""
         url = resolve(request.url) or request.url
-        turn: asyncio.Future[Visit] = asyncio.get_running_loop().create_future()
-        self._hold(Entry(uuid4().hex, url, host_of(url), kind="request"), turn)
+        entry = Entry(uuid4().hex, url, host_of(url), kind="request")
+        turn = self.turns[entry.key] = asyncio.get_running_loop().create_future()
+        self._hold(entry)
         return turn
 
-    def _hold(self, entry: Entry, waiting: Request | asyncio.Future[Visit]) -> None:
-        self._held[entry.key] = entry, waiting
+    def _hold(self, entry: Entry) -> None:
+        self._held[entry.key] = entry
         self.worker.window.hold(entry)
 
     def request_for(self, visit: Visit) -> Request | None:
@@ -110,10 +121,10 @@ class GuestSource:
             except (ValueError, TypeError) as error:  # as when its callback was renamed between runs
                 logger.error("The stored request for %s cannot be rebuilt: %s", visit.entry.url, error)
                 visit.end("failed", "error", str(error))
-        elif isinstance(waiting := self._held.pop(visit.entry.key)[1], Request):
-            return waiting
-        elif not waiting.cancelled():
-            waiting.set_result(visit)
+        elif (key := self._held.pop(visit.entry.key).key) in self._unstored:
+            return self._unstored.pop(key)
+        elif not (turn := self.turns.pop(key)).cancelled():
+            turn.set_result(visit)
             return None
         self.worker.close(visit)
         return None
@@ -135,12 +146,11 @@ class GuestSource:
             self._held_children[request_id] -= 1
 
     def end_run(self, reason: str) -> None:
-        if reason == "finished":
+        if reason == "finished" and self.worker.store.is_finished(float("inf")):  # no host is resting
             self.worker.store.update_fact("run", lambda _: b"finished")
 
     def _warn(self, request: Request, message: str) -> None:
         if message not in self._warnings:
             self._warnings.add(message)
-            logger.warning(
-                "The request for %s %s. Others like it are not logged.", resolve(request.url), message
-            )
+            shown = resolve(request.url) or f"a {request.url.partition(':')[0]}: URL"
+            logger.warning("The request for %s %s. Others like it are not logged.", shown, message)

@@ -133,9 +133,7 @@ class Scheduler(BaseScheduler):
         while self._has_room() and (visit := self.worker.next_visit()):
             self._burst += 1
             if visit.is_errand:
-                task = self._loop.create_task(self._run_errand(visit))
-                self._tasks.add(task)
-                task.add_done_callback(self._tasks.discard)
+                self._start_errand(visit)
             elif request := self._source_of(visit).request_for(visit):
                 engine.attach(request, visit)
                 self._downloading[request] = visit
@@ -153,6 +151,25 @@ class Scheduler(BaseScheduler):
         return self._burst < _BURST and not (
             self._limit and self._limit.is_reached_by(len(self._downloading))
         )
+
+    def _give_turns(self) -> None:
+        """An engine that is full of pages asks for nothing, but they may be waiting for their media."""
+        while self.guests.turns and (visit := self.worker.next_visit(among=self.guests.turns)):
+            if visit.is_errand:
+                self._start_errand(visit)
+            else:
+                self.guests.request_for(visit)
+
+    def abort_scraping(self) -> None:
+        """A download that a callback or pipeline waits for was aborted, so their pages must come again."""
+        self._close_finished()
+        for visit in self._scraping.values():
+            visit.is_aborted = True
+
+    def _start_errand(self, visit: Visit) -> None:
+        task = self._loop.create_task(self._run_errand(visit))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     async def _run_errand(self, visit: Visit) -> None:
         try:
@@ -193,6 +210,7 @@ class Scheduler(BaseScheduler):
             self._close_finished()
             if self.worker.clock() >= self.worker.sync_at:
                 self.worker.sync()
+            self._give_turns()
         except Exception as error:
             return self.alarm.sound(error)
         self._hurry_closing()

@@ -131,6 +131,62 @@ def test_a_login_is_never_stored_and_does_not_wait_on_a_resting_host(web, comman
     assert b"/login" not in stored
 
 
+FILES = """
+    def parse(self, response):
+        if response.url == self.url:
+            yield from (response.follow(f"/page/{number}") for number in range(6))
+        else:
+            yield {"url": response.url, "file_urls": [f"{response.url}/{name}" for name in "abc"]}
+"""
+
+
+def with_files(tmp_path):
+    return 'ITEM_PIPELINES={"scrapy.pipelines.files.FilesPipeline": 1}', f"FILES_STORE={tmp_path}/files"
+
+
+def test_pages_that_fill_the_engine_still_get_their_files(web, command, tmp_path):
+    site = web.host({"*": lambda request: "x" * (300_000 if request.path[-1].isdigit() else 9)})
+    items, _ = run(command(spider(FILES), site, "RESPONSE_MAX_ACTIVE_SIZE=500000", *with_files(tmp_path)))
+    assert [len(item["files"]) for item in items] == [3] * 6
+
+
+def test_a_page_whose_files_were_cut_off_by_the_end_of_the_run_comes_again(web, command, tmp_path):
+    site = web.host({"*": lambda request: request.path})
+    arguments = command(spider(FILES), site, "DOWNLOAD_DELAY=0.05", *with_files(tmp_path))
+    site.holds = lambda: len(site.paths) > 5
+    with subprocess.Popen(
+        [*arguments, "-O", tmp_path / "a.jsonl"], cwd="/", stderr=subprocess.DEVNULL
+    ) as first:
+        wait_until(site.holds)
+        first.terminate()
+    site.holds = lambda: False
+    items = [*map(json.loads, (tmp_path / "a.jsonl").read_text().splitlines()), *run(arguments)[0]]
+    assert len({item["url"] for item in items if len(item["files"]) == 3}) == 6
+
+
+def test_a_run_that_ends_with_a_host_resting_is_resumed(web, command):
+    site = web.host({"/": page("home"), "/later": Reply(status=429, headers={"Retry-After": "3600"})})
+    source = spider("""
+        def parse(self, response):
+            yield response.follow("/later")
+    """)
+    for _ in range(2):
+        assert "The same command resumes" in run(command(source, site))[1]
+    assert site.paths == ["/", "/later"]
+
+
+def test_of_two_requests_for_one_url_the_first_stands(web, command):
+    source = spider("""
+        def parse(self, response):
+            for label, priority in (("first", 0), ("urgent", 5), (("in", "memory"), 0)):
+                yield response.follow("/a", self.note, priority=priority, cb_kwargs={"label": label})
+
+        def note(self, response, label):
+            yield {"label": label}
+    """)
+    assert run(command(source, web.host({"/": page("home"), "/a": page("a")})))[0] == [{"label": "first"}]
+
+
 def test_the_shell_works_in_the_project(web):
     shell = [sys.executable, "-m", "scrapy", "shell", web.host(tree(1)).url(), "-c", "response.status"]
     assert subprocess.run(shell, cwd=ROOT, capture_output=True, text=True, timeout=60).stdout.strip() == "200"

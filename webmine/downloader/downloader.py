@@ -81,6 +81,8 @@ class Downloader(downloader.Downloader):
             task.uncancel()
             if visit:
                 visit.is_aborted = True
+            else:
+                scheduler_of(self.crawler).abort_scraping()
             raise DownloadCancelledError("The download was aborted, and its URL is still pending.") from None
         finally:
             self._tasks.discard(task)
@@ -92,7 +94,8 @@ class Downloader(downloader.Downloader):
             engine.wake(self.crawler)
             visit = await turn
         try:
-            check_rules(visit)
+            if not request.meta.get("dont_obey_robotstxt"):
+                check_rules(visit)
             return await self._download_visit(request, visit)
         finally:
             scheduler.worker.close(visit)

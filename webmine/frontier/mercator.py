@@ -7,7 +7,7 @@ a crawl of one host drains them all into one back queue, and priority is lost.
 import heapq
 import random
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import count
 
 from webmine.frontier.entries import Entry, HostRecord
@@ -74,6 +74,14 @@ class Host:
     @property
     def is_idle(self) -> bool:
         return not (self.taken or self.connections)
+
+    def bring_forward(self, keys: Container[str]) -> bool:
+        """Put the first of these at the head of the back queue. Whether there is one."""
+        place = next((place for place, entry in enumerate(self.back) if entry.key in keys), None)
+        if place:
+            self.back.appendleft(self.back[place])
+            del self.back[place + 1]
+        return place is not None
 
     def refill(self, entries: Iterable[Entry]) -> None:
         here = self.taken | {entry.key for entry in self.back}

@@ -1,5 +1,7 @@
 """Visits, out and back: choosing the next, ending those that must not be made, and taking them in."""
 
+from collections.abc import Container
+
 from webmine.frontier.entries import Entry
 from webmine.frontier.lastmod import is_doubted
 from webmine.frontier.mercator import Host
@@ -24,19 +26,29 @@ class Dispatcher:
         self._ledger = ledger
         self._tenure = tenure
 
-    def next_visit(self, now: float, robots_since: float) -> Visit | None:
-        """Rules that were read before `robots_since` are read again."""
-        while host := self._frontier.ready_host(now):
-            if host.partition in self._tenure.surplus or self._is_out_of_hours(host, now):
-                continue
-            visit = self._visit_for(host, now, robots_since)
-            if visit and not visit.outcome:
-                visit.is_connected = True
-                self._frontier.connect(host, now)
-                return visit
-            if visit:
-                self._ledger.close(visit)
+    def next_visit(self, now: float, robots_since: float, among: Container[str] | None) -> Visit | None:
+        """Rules that were read before `robots_since` are read again. With `among`, other URLs wait."""
+        visit, passed_over = None, []
+        while visit is None and (host := self._frontier.ready_host(now)):
+            if among is None or host.errands or host.bring_forward(among):
+                visit = self._begin(host, now, robots_since)
+            else:
+                passed_over.append(host)
+        for host in passed_over:
             self._frontier.schedule(host)
+        return visit
+
+    def _begin(self, host: Host, now: float, robots_since: float) -> Visit | None:
+        if host.partition in self._tenure.surplus or self._is_out_of_hours(host, now):
+            return None
+        visit = self._visit_for(host, now, robots_since)
+        if visit and not visit.outcome:
+            visit.is_connected = True
+            self._frontier.connect(host, now)
+            return visit
+        if visit:
+            self._ledger.close(visit)
+        self._frontier.schedule(host)
         return None
 
     def is_current(self, visit: Visit) -> bool:

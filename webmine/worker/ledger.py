@@ -1,7 +1,7 @@
 """Turning closed visits into one batch for the store: a URL is done only with all that it produced."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from msgspec import structs
 
@@ -9,7 +9,7 @@ from webmine.frontier.entries import Entry, History
 from webmine.frontier.revisit import Schedule
 from webmine.frontier.traps import COPY_UNDER_A_QUERY, count_page
 from webmine.packing import pack
-from webmine.records import RESCHEDULED, Cause, Outcome
+from webmine.records import RESCHEDULED, Outcome
 from webmine.store.interface import Batch, Store
 from webmine.urls import host_of, key_of
 from webmine.worker.gates import Gates
@@ -20,16 +20,18 @@ from webmine.worker.visit import Lead, Visit
 
 BARREN_PRIORITY = 0.02
 _SEEN_KEPT = 100_000
+_RECENT_SECONDS = 3600.0
 
 
 class Ledger:
-    def __init__(self, store: Store, schedule: Schedule) -> None:
+    def __init__(self, store: Store, schedule: Schedule, began_at: float) -> None:
         self._shared_scope = SharedScope(store)
         self.scope = self._shared_scope.scope
         self.schedule = schedule
         self.results: Counter[str] = Counter()  # of this run's visits
         self.revisits_left = 0  # of those that this run queued
         self._store = store
+        self._began_at = began_at
         self._visits: list[Visit] = []
         self._leads: list[Lead] = []
         self._offers: list[Entry] = []
@@ -90,8 +92,11 @@ class Ledger:
                     turned_away |= self._gates.turned_away(visit, now)
                 outcomes += self._settle(visit, visit.outcome, batch, now)
         self._offer_all(leads, 0, batch, now)
-        self._ask_again(turned_away, ("redirect",), [], batch, now)
-        self._ask_again(vouched_for, ("trap",), [], batch, now)
+        for entry in self._ended(turned_away, ("redirect",), batch):
+            _ask_again(entry, [], batch, now)
+        for entry in self._ended(vouched_for, ("trap",), batch):
+            entry.barren = 0
+            _ask_again(entry, [], batch, now)
         self.results.update(outcome.result for outcome in outcomes)
         batch.journal = pack(outcomes) if outcomes else b""
         return batch, visits
@@ -121,11 +126,8 @@ class Ledger:
         for lead in leads:
             priority = min(lead.priority, ceiling)
             best = seen.get(lead.url)
-            # A redirect that may set a cookie is followed once in each run, and once back to where it began.
-            if lead.via and (lead.url in lead.via or (lead.is_temporary and not best)):
-                self._ask_again({key_of(lead.url)}, ("redirect",), lead.via, batch, now)
-            elif lead.via and lead.is_move:  # perhaps back to where it once was
-                self._ask_again({key_of(lead.url)}, ("redirect", "missing"), lead.via, batch, now)
+            if lead.via:
+                self._follow_anew(lead, lead.via, bool(best), batch, now)
             if best and best[0] <= lead.depth and best[1] >= priority:
                 continue
             depth = min(lead.depth, best[0]) if best else lead.depth
@@ -144,22 +146,22 @@ class Ledger:
         if len(seen) > _SEEN_KEPT:
             seen.clear()
 
-    def _ask_again(
-        self, keys: set[str], causes: tuple[Cause, ...], via: list[str], batch: Batch, now: float
-    ) -> None:
-        """Queue those of these URLs that ended for one of these causes."""
+    def _follow_anew(self, lead: Lead, via: list[str], is_seen: bool, batch: Batch, now: float) -> None:
+        """What is known of a redirect's target may be out of date, as when it sets a cookie."""
+        is_back = lead.url in via
+        if is_back or lead.is_move or (lead.is_temporary and not is_seen):
+            causes = ("redirect", "missing") if lead.is_move else ("redirect",)
+            trusted_since = now if is_back else max(self._began_at, now - _RECENT_SECONDS)
+            for entry in self._ended({key_of(lead.url)}, causes, batch):
+                if entry.settled_at <= trusted_since:
+                    _ask_again(entry, via, batch, now)
+
+    def _ended(self, keys: set[str], causes: Container[str], batch: Batch) -> list[Entry]:
+        """Those of these URLs that are not pending, for one of these causes."""
         if not keys:
-            return
-        latest = self._store.entries(keys) | {
-            entry.key: entry for entry in batch.entries if entry.key in keys
-        }
-        for entry in latest.values():
-            if entry.cause in causes and not entry.pending:
-                entry.via = via
-                if entry.cause == "trap":
-                    entry.barren = 0
-                entry.enqueue(now)
-                batch.entries.append(entry)
+            return []
+        latest = self._store.entries(keys) | {it.key: it for it in batch.entries if it.key in keys}
+        return [entry for entry in latest.values() if entry.cause in causes and not entry.pending]
 
     def _settle(self, visit: Visit, outcome: Outcome, batch: Batch, now: float) -> list[Outcome]:
         entry = visit.entry
@@ -183,6 +185,12 @@ class Ledger:
             batch.dropped_hashes += [(old_exact, entry.key)] if old_exact else []
             batch.hashes += [(exact, entry.key)] if exact else []
         return [outcome] if is_reported else []
+
+
+def _ask_again(entry: Entry, via: list[str], batch: Batch, now: float) -> None:
+    entry.via = via
+    entry.enqueue(now)
+    batch.entries.append(entry)
 
 
 def conclude(entry: Entry, outcome: Outcome, history: History | None) -> bool:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from webmine.frontier.entries import Entry
 from webmine.frontier.pace import Contact
@@ -31,7 +31,7 @@ class Worker:
         self.config = config
         self.clock = clock
         self.tenure = Tenure(store)
-        self.ledger = Ledger(store, Schedule())
+        self.ledger = Ledger(store, Schedule(), clock())
         # Run again after the store was away, as it may have lost writes.
         self.on_start: list[Callable[[], None]] = []
         self.on_poll: list[Callable[[], object]] = []
@@ -51,13 +51,16 @@ class Worker:
         self.window = Window(self.store, self.config, self.tenure, self.clock)
         self._dispatcher = Dispatcher(self.config, self.window, self.ledger, self.tenure)
 
-    def next_visit(self) -> Visit | None:
+    def next_visit(self, among: Container[str] | None = None) -> Visit | None:
+        """With `among`, only an errand or a visit to one of those keys."""
         now = self.clock()
         if self.pause or self.tenure.has_lapsed(now) or (self.is_eager and len(self.ledger)):
             return None
-        if self.window.stranded:
-            return self.window.stranded.pop()
-        return self._dispatcher.next_visit(now, self.robots_since)
+        for visit in self.window.stranded:
+            if among is None or visit.entry.key in among:
+                self.window.stranded.remove(visit)
+                return visit
+        return self._dispatcher.next_visit(now, self.robots_since, among)
 
     def may_fetch(self, visit: Visit) -> bool:
         return self._dispatcher.is_current(visit) and not self.tenure.has_lapsed(self.clock())
