@@ -59,15 +59,15 @@ class Simulation:
         def seed():
             sow(self.worker.store, seeds, Rule(**rule), self.now, logins=logins)
 
-        return self._work(lambda worker: worker.on_start.append(seed), kill_after)
+        return self._run_worker(lambda worker: worker.on_start.append(seed), kill_after)
 
     def refresh_all(self):
         """A minute later, with a new log."""
         self.now += 60
         self.log.clear()
-        assert self._work(lambda worker: Revisits(worker, Wishes(), sweeps=True), kill_after=3000)
+        assert self._run_worker(lambda worker: Revisits(worker, Wishes(), sweeps=True), kill_after=3000)
 
-    def _work(self, prepare, kill_after):
+    def _run_worker(self, prepare, kill_after):
         dies_at, open_visits = self.now + kill_after, []
         with open_store(self._folder) as store, mock.patch("time.time", lambda: self.now):
             self.worker = worker = Worker(store, self._config, lambda: self.now)

@@ -44,3 +44,10 @@ def test_a_site_s_own_sitemap_is_tried_if_robots_txt_names_only_one_elsewhere(tm
     world = Simulation(tmp_path, {"a.example": pages.get})
     world.run()
     assert world.paths("a.example") == ["/", "/orphan"]
+
+
+def test_the_error_page_of_a_guessed_sitemap_is_not_fetched(tmp_path):
+    pages = {"/": page("Home"), "/sitemap.xml": answer_with("", 302, location="/error?path=/sitemap.xml")}
+    world = Simulation(tmp_path, {"a.example": pages.get})
+    world.run()
+    assert world.paths("a.example") == ["/"]

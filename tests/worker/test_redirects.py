@@ -90,6 +90,7 @@ def test_a_page_that_moves_back_to_a_url_that_redirected_is_fetched_there(tmp_pa
     [
         ({"/": answer_with("", 301, location="/en/"), "/en/": answer_with("", 403)}, ()),
         ({"/": answer_with("", 302, location="/login"), "/login": page("Login")}, ["http://a.example"]),
+        ({"/": answer_with("", 302, location="/notice"), "/notice": answer_with("", 403)}, ()),
         ({"/": "<meta name=robots content=noindex,nofollow>"}, ()),
     ],
 )
@@ -99,7 +100,20 @@ def test_a_seed_that_came_to_nothing_is_tried_again(tmp_path, before, logins):
     world.run()
     pages |= {"/en/" if "/en/" in pages else "/": page("Home", "/a"), "/a": page("A")}
     world.run(logins=logins)
-    assert world.paths("a.example")[-1] == "/a"
+    assert "/a" in world.paths("a.example")
     world.log.clear()
     world.run()
     assert world.paths("a.example") == []
+
+
+@pytest.mark.parametrize(("status", "answer"), [(301, None), (302, answer_with("", 302, location="/notice"))])
+def test_a_page_that_many_now_lead_to_is_asked_once_and_outlives_one_bad_answer(tmp_path, status, answer):
+    pages = {path: page(path) for path in PATHS} | {"/": page("Home", *PATHS)}
+    world = Simulation(tmp_path, {"a.example": pages.get})
+    world.run()
+    pages |= dict.fromkeys(PATHS, answer_with("", status, location="/")) | {"/": answer}
+    world.refresh_all()
+    assert (world.paths("a.example").count("/"), world.entry("http://a.example/").has_had_content) == (
+        1,
+        True,
+    )

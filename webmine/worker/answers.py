@@ -129,7 +129,7 @@ def redirect(visit: Visit, target: str, status: int) -> None:
             )
         found_by = entry.found_by if entry.found_by in ("seed", "sitemap") else "redirect"
         # A guessed sitemap often leads to the front page, which is no guess.
-        if entry.kind != "probe" or "sitemap" in target.lower():
+        if entry.kind != "probe" or "sitemap" in target.partition("?")[0].lower():
             lead = Lead(target, entry.priority, entry.depth, found_by, entry.kind, chain, entry.notes)
             lead.is_temporary, lead.is_move = status in _TEMPORARY, entry.has_had_content
             visit.leads.append(lead)

@@ -62,12 +62,15 @@ def _queue(
 ) -> list[Entry]:
     entries = (Entry(key_of(url), url, host_of(url), priority=1.0, found_by="seed") for url in seeds)
     offers = {entry.key: entry for entry in entries}
-    again = [
-        known
-        for known in _with_their_targets(store, offers)
-        if _is_worth_another_visit(known, rule, earlier, is_given=known.key in offers)
-        or (known.redirect_to and origin_of(known.url) in logins)
-    ]
+    wanted: dict[str, Entry] = {}
+    for known in reversed(_with_their_targets(store, offers)):
+        # A redirect may have led to a login, or to a notice of maintenance that is now gone.
+        is_doubtful = known.redirect_to and (
+            key_of(known.redirect_to) in wanted or origin_of(known.url) in logins
+        )
+        if is_doubtful or _is_worth_another_visit(known, rule, earlier, is_given=known.key in offers):
+            wanted[known.key] = known
+    again = list(reversed(wanted.values()))
     for known in again:
         known.found_by, known.priority, known.depth, known.kind = "seed", 1.0, 0, "page"
         if known.history:  # so that its links are read again
