@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import chain
 from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
@@ -10,6 +11,7 @@ from webmine.errors import WebmineError
 from webmine.urls import typed_url
 
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
+_ADDRESS_HEADER = re.compile(r"url|website|domain|homepage", re.IGNORECASE)
 _BARE_HOST = re.compile(
     r"""(?: ([\w-]+\.)+[^\W\d][\w-]+ | \d+(\.\d+){3} | \[[0-9a-f:]+\] | localhost | [a-z][\w-]*(?=:\d) )
         (:\d+)? (?P<path>/.*)?""",
@@ -61,11 +63,17 @@ def read_seeds(path: Path) -> list[str]:
         raise WebmineError(f"Cannot read the seeds file {path}: {error.strerror}.") from None
     seeds: list[str] = []
     separator = "," if path.suffix.lower() == ".csv" else ""
-    for number, line in enumerate(lines, 1):
+    column, numbered = None, enumerate(lines, 1)
+    for number, line in numbered:
         if line.lstrip().startswith("#") or not any(map(str.isalnum, line)):
             continue
-        cells = next(csv.reader([line], delimiter=separator)) if separator else [line]
-        if found := _addresses(cells):
+        # A quoted cell may go on in the next lines.
+        cells = (
+            next(csv.reader(chain([line], (it for _, it in numbered)), delimiter=separator))
+            if separator
+            else [line]
+        )
+        if found := _addresses(cells if column is None else cells[column : column + 1]) or _addresses(cells):
             seeds += found
         elif seeds:
             raise WebmineError(
@@ -73,6 +81,8 @@ def read_seeds(path: Path) -> list[str]:
             )
         else:  # a header shows what divides the columns
             separator = next((sign for sign in ";\t," if sign in line), separator)
+            names = line.split(separator or ",")
+            column = next((place for place, name in enumerate(names) if _ADDRESS_HEADER.search(name)), None)
     if not seeds:
         raise WebmineError(f"The seeds file {path} has no URLs. Write one a line.")
     return seeds

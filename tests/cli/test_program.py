@@ -47,7 +47,7 @@ def test_ctrl_c_during_a_finaliser_still_ends_the_command():
 
 
 def test_help_and_the_version_answer_to_their_usual_flags(webmine):
-    assert "--max-pages" in webmine("crawl", "-h")
+    assert "--max-pages" in webmine("crawl", "-h") and "--explain" in webmine("search", "-h")
     version = subprocess.run([sys.executable, "-m", "webmine", "--version"], cwd=ROOT, capture_output=True)
     assert version.stdout.startswith(b"webmine 0.")
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_MINUS_WORD = re.compile(r"-(?!s$|s[A-Z_]+=)[^-]|--[^=\s]*\s")
+_MINUS_WORD = re.compile(r"-(?![sh]$|s[A-Z_]+=)[^-]|--[^=\s]*\s")
 _NEEDING_NO_CHECK: dict[str, Callable[[Any], Any]] = {
     "words": list,
     "directory": Path,
