@@ -7,6 +7,7 @@ if __name__ == "__main__":  # before the slow imports below, as `main` sets the 
 
     main(["train", *sys.argv[1:]])
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -66,14 +67,11 @@ def prepare(ratings: Source, items: Items) -> tuple[Ratings, Catalogue]:
     labels, data = own_labels(reading), reading.ratings
     if not items:
         return data, labels
-    listed = read_items(items)
-    example = listed.ids[0]
-    if listed.rows.keys().isdisjoint(data.item_ids) and "title" in listed.columns:
-        listed = replace(listed, ids=listed.columns["title"])  # the ratings may name items by title and year
+    listed = read_items(items).keyed_like(data.item_ids)
     described = sum(item in listed.rows for item in data.item_ids)
     if not described:
         raise InputError(
-            f'No id in --items (such as "{example}") is an item in {reading.table_name} (such as '
+            f'No id in --items (such as "{listed.ids[0]}") is an item in {reading.table_name} (such as '
             f'"{data.item_ids[0]}"). Name the id column "item", and spell the ids alike.'
         )
     if described < data.shape[1]:
@@ -94,7 +92,7 @@ def update(recommender: Recommender, ratings: Source | None = None, items: Items
             raise InputError(
                 "This model was trained without --items, so it cannot take in more. Train it again with them."
             )
-        listed = read_items(items)
+        listed = read_items(items).keyed_like(known.item_ids)
         known, terms = listed.completed_from(catalogue).attach_beside(known, catalogue.terms)
         catalogue = catalogue.joined(listed).shortened(terms)
     recommender.catalogue = catalogue
@@ -106,8 +104,13 @@ def _in_known_ids(reading: Reading, recommender: Recommender) -> Reading:
     if reading.columns.user:
         return reading
     ids, numbers = recommender.model.ratings.item_ids, match_items(reading, recommender.matcher)
-    pairs = zip(reading.ratings.item_ids, numbers, strict=True)
-    renamed = [own if number == UNKNOWN else ids[number] for own, number in pairs]
+    found = {own: ids[it] for own, it in zip(reading.ratings.item_ids, numbers, strict=True) if it != UNKNOWN}
+    # Where the model has this site's ids already, a new id is a new work, even under a known title.
+    kept = sum(own == known for own, known in found.items())
+    if kept and 2 * kept >= len(found):
+        return reading
+    claims = Counter(found.values())
+    renamed = [found[own] if claims[found.get(own, "")] == 1 else own for own in reading.ratings.item_ids]
     return replace(reading, ratings=replace(reading.ratings, item_ids=renamed))
 
 

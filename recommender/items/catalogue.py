@@ -37,6 +37,15 @@ class Catalogue:
         """All ids and columns of both. Where both have a cell, the other's wins."""
         return other._filled_in(list(dict.fromkeys([*self.ids, *other.ids])), self, terms or self.terms)
 
+    def keyed_like(self, item_ids: list[str]) -> Catalogue:
+        """Ratings may name items by title and year, or by artist, in place of this table's ids."""
+        if self.rows.keys().isdisjoint(item_ids):
+            names = {name for name in item_ids if not name.isdigit()}
+            for cells in (self.columns.get("title", []), self.columns.get("artist", [])):
+                if not names.isdisjoint(cells):
+                    return replace(self, ids=cells)
+        return self
+
     def is_cut(self, name: str, column: str) -> bool:
         return column in _PROSE and len(self.get(name, column)) == _LONGEST_PROSE
 

@@ -80,7 +80,7 @@ def _read(path: str | Path, role: str, members: tuple[str, ...]) -> Catalogue:
 def _id_column(table: Table, role: str) -> str:
     found = named(table, role)
     plain = next((column for column in table.columns if key(column) == "id"), None)
-    weak = found is None or key(found) in (*WEAK_NAMES, "url")
+    weak = found is None or key(found) in (*TITLES, *WEAK_NAMES, "url")
     first = table.columns[0]
     return (plain or (first if key(first).endswith("id") else found) or first) if weak else found or first
 

@@ -23,15 +23,21 @@ def is_blank(cells: pl.Series) -> pl.Series:
 
 
 def numbers(cells: pl.Series) -> pl.Series:
-    """Also 4,5 and "4 stars", and true and false. Not 1,234, which could be either of two numbers."""
+    """Also 4,5 and "4 stars". Not 1,234, which could be either of two numbers."""
     values = cells.cast(pl.Float64, strict=False)
     if values.null_count() > cells.null_count():
         text = cells.str.replace(r"(?i)\s*(stars?|%)$", "").str.replace("−", "-").str.strip_prefix("'")
         text = text.str.replace(r"^([-+]?\d*),(\d{1,2}|\d{4,})$", "$1.$2")
         values = text.cast(pl.Float64, strict=False)
-        if values.is_null().all():
-            values = text.str.to_lowercase().replace_strict(_TRUTHS, default=None, return_dtype=pl.Float64)
     return values.to_frame("value").select(pl.when(pl.col("value").abs() < 1e30).then("value")).to_series()
+
+
+def ratings(cells: pl.Series) -> pl.Series:
+    """Numbers; or, in a column without any, 1 and 0 for true and false."""
+    values = numbers(cells)
+    if values.is_null().all():
+        return cells.str.to_lowercase().replace_strict(_TRUTHS, default=None, return_dtype=pl.Float64)
+    return values
 
 
 def seconds(cells: pl.Series, order: str | None, where: str) -> pl.Series:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from recommender.errors import InputError, choices
-from recommender.ratings.cells import numbers
+from recommender.ratings.cells import numbers, ratings
 from recommender.ratings.options import ReadOptions
 from recommender.tables.table import Table, key
 
@@ -30,7 +30,7 @@ COUNTS = {
     "hours",
 }
 TITLES = ("title", "name", "movietitle", "filmtitle", "booktitle", "itemtitle", "itemname", "productname")
-WEAK_NAMES = (*TITLES, "artist", "artistid")  # as often about the item, or the review, as its id
+WEAK_NAMES = ("title", "name", "artist", "artistid")  # as often about the item, or the review, as its id
 # For each role, tiers of names: an earlier tier wins, and two columns of one tier are ambiguous.
 NAMES: dict[str, list[set[str]]] = {
     "user": [
@@ -51,8 +51,10 @@ NAMES: dict[str, list[set[str]]] = {
     "rating": [
         {"yourrating", "myrating", "myscore", "userrating"},
         {"rating", "ratings", "bookrating", "movierating", "starrating", "ratingvalue"},
-        {"stars", "overall", "score", "rate", "grade", "vote", "preference", "liked", "isrecommended"},
+        {"stars", "overall", "score", "rate", "grade", "vote", "preference"},
+        {"isrecommended"},
         COUNTS,
+        {"liked"},
     ],
     "time": [
         {"timestamp", "unixreviewtime", "daterated", "ratedat", "ratingdate", "ts"},
@@ -65,6 +67,7 @@ KNOWN = frozenset(name for tiers in NAMES.values() for tier in tiers for name in
     "genres",
     "text",
 }
+_OTHER_THING = re.compile(r"(?<!order)(?<!session)(?<!transaction)(?<!pa)(?<!val)id$")
 _NEVER_THE_RATING = re.compile(
     r"average|avg|mean|imdb|community|num|total|year|age$|id$|^id|helpful|^column1$"
 )
@@ -149,13 +152,11 @@ def _infer_from_values(table: Table, roles: dict[str, str | None], spare: list[s
 
 
 def _check_rivals(table: Table, item: str, spare: list[str]) -> None:
-    """Beside `hotel_id`, a `title` may be the review's. It is the hotel's if the two always go together."""
-    cells = table.cells
-    for column in spare if key(item) in WEAK_NAMES else ():
-        is_rival = key(column).endswith("id") and not cells[column].is_unique().all()
-        if is_rival and not cells[item].n_unique() == cells[column].n_unique() == cells.n_unique(
-            [item, column]
-        ):
+    """Beside `hotel_id`, a `title` may be the review's. It is the item's if it repeats, and fixes the id."""
+    for column in (it for it in spare if key(item) in WEAK_NAMES and _OTHER_THING.search(key(it))):
+        both = table.cells.select(item, column).drop_nulls()
+        fixes_it = both.n_unique() == both[item].n_unique() < both.height
+        if not fixes_it and not both[column].is_unique().all():
             raise _unsure(table, "item", f'"{item}" or "{column}" could be the item')
 
 
@@ -185,7 +186,7 @@ def _infer_from_order(table: Table, roles: dict[str, str | None], spare: list[st
 
 def _holds_ratings(cells: pl.Series, most: float = 10) -> bool:
     cells = cells.drop_nulls().head(2000)
-    values = numbers(cells).drop_nulls()
+    values = ratings(cells).drop_nulls()
     return len(values) > 0.9 * len(cells) and values.abs().le(most).all() and values.n_unique() > 1
 
 

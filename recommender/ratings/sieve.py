@@ -42,7 +42,7 @@ class Sieve:
     def values(self, column: str | None) -> np.ndarray:
         if column is None:
             return np.ones(self.table.cells.height)
-        values = cells.numbers(self.table.cells[column])
+        values = cells.ratings(self.table.cells[column])
         self._reject_unread(values, column, "is not a number. Fix it")
         return values.to_numpy(writable=True)
 

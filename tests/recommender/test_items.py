@@ -74,3 +74,18 @@ def test_an_update_from_someone_s_export_rates_the_model_s_own_items(model, file
 def test_one_slip_does_not_stretch_a_model_s_scale(model, file):
     with pytest.raises(InputError, match="scale is 1 to 5"):
         update(load(model), file("user,item,rating\n1,4,7\n"))
+
+
+def test_a_new_work_under_a_known_title_is_new_where_the_ids_are_the_model_s_own(file):
+    export = "Const,Your Rating,Title,Year\ntt1,9,Crash,2004\ntt2,5,Up,2009\n"
+    trained = train(file(export), "baseline")
+    update(trained, file(export + "tt3,2,Crash,2005\n"))
+    assert trained.model.ratings.by_item(0) == {0: 9, 1: 5, 2: 2}
+
+
+@pytest.mark.parametrize("column", ["title", "artist"])
+def test_items_that_the_ratings_name_in_words_are_not_doubled_by_an_update(file, column):
+    items = file(f"id,{column},genres\n1,Blur,Pop\n2,Pulp,Pop\n", "items.csv")
+    trained = train(file(f"user,{column},rating\na,Blur,5\nb,Pulp,3\n"), "baseline", items=items)
+    update(trained, items=items)
+    assert trained.model.ratings.item_ids == ["Blur", "Pulp"]

@@ -51,6 +51,9 @@ FORMS = {
     "matrix of items": "Movie,007,7\n1,4.5,2\n2,3,\n",
     "matrix with averages": "user,1,2,Average\n007,4.5,3,3.75\n7,2,,2\nAverage,3.25,3,\n",
     "title beside its id": "user,title,show_id,rating\n007,1,a,4.5\n007,2,b,3\n7,1,a,2\n",
+    "title beside its genre": "user,title,genre_id,rating,paid\n007,1,a,4.5,9\n007,2,a,3,9\n7,1,a,2,8\n",
+    "orders": "order_id,customer_id,product_name,rating\n1,007,1,4.5\n1,007,2,3\n2,7,1,2\n",
+    "likes beside stars": "user,item,stars,liked\n007,1,4.5,yes\n007,2,3,\n7,1,2,\n",
     "semicolons in cells": "user,item,rating,tags\n" + '007,1,4.5,"a;b"\n007,2,3,a;b\n7,1,2,c;d\n' * 40,
     "decoy": "user,item,average_rating,rating\n007,1,1,4.5\n007,2,1,3\n7,1,1,2\n",
     "repeat": "user,item,rating,date\n007,1,4.5,2 May 2021\n007,1,1,2020-01-01\n007,2,3,\n7,1,2,\n",
@@ -127,3 +130,9 @@ def test_the_visits_of_a_sites_regulars_are_not_stars(file):
 def test_a_remake_in_someone_s_list_is_no_repeat(file):
     listed = rows(file("Film,Year,Rating\nDune,1984,2\nDune,2021,5\nUp,2009,4\nUs,2019,3\n"))
     assert listed[:2] == [("me", "Dune (1984)", 2), ("me", "Dune (2021)", 5)]
+
+
+def test_yes_and_no_neither_displace_plays_nor_make_a_matrix(file):
+    assert rows(file("user,song,plays,liked\na,x,9,yes\na,y,2,\n")) == [("a", "x", 9), ("a", "y", 2)]
+    with pytest.raises(InputError, match='"watched" may or may not be the rating'):
+        rows(file("title,watched,owned\nUp,yes,no\nUs,no,no\n"))
