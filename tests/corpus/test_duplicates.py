@@ -82,6 +82,8 @@ def test_the_result_depends_only_on_the_pages_that_are_live(corpus, tmp_path, se
     ("title", "other", "folds"),
     [
         ("Heron mug | Shop", "Otter mug | Shop", False),
+        ("Shop | Heron mug", "Shop | Otter mug", False),
+        ("Spring tides | News | Acme", "Spring tides | Science | Acme", True),
         ("London to Paris", "Paris to London", False),
         ("Heron mug", "Print: Heron mug", True),
     ],

@@ -173,7 +173,8 @@ class Flow:
 
 def _heads_an_article(header: LexborNode) -> bool:
     parent = header.parent
-    return any(node and node.tag == "article" for node in (parent, parent and parent.parent))
+    is_inside = any(node and node.tag == "article" for node in (parent, parent and parent.parent))
+    return is_inside and header.tag == "header" and header.css_first("h1, h2, h3") is not None
 
 
 def _disowns(relations: str) -> bool:

@@ -83,12 +83,12 @@ def _role_of(tag: str, aria: str, names: str) -> Role | None:
     declared = _OF_ARIA.get(aria.lower()) or OF_TAG.get(tag)
     if declared == "main":
         return declared
-    names = _NOT_LETTERS.sub("", _TOPIC.sub("", names.lower()))
+    names = _NOT_LETTERS.sub("", (_TOPIC.sub("", names) if "type-" in names else names).lower())
     matches = (_NAME.fullmatch(name) for name in names.split() if len(name) <= _LONGEST_NAME)
     named = {match.lastgroup for match in matches if match}
     role = next((role for role in _TELLING if role in named), None)
-    if role == "aside" and _CONTENT_NAME.search(names):  # "content right-sidebar" names a layout
-        role = None
+    if role == "aside" and _CONTENT_NAME.search(names) and "sidebar" not in names.split():
+        role = None  # "content right-sidebar" names a layout
     if role == "contents" or (role == "nav" and declared == "aside"):
         return role
     return declared or role or ("menu" if _LOOSE_NAME.search(names) else None)

@@ -10,6 +10,7 @@ from webmine.records import Context
 Stretch = tuple[int, int, Context]
 
 _PARAGRAPH = 200  # characters: enough to be more than a label or a notice
+_LABEL = 32  # characters: a clock, or a count of comments, has fewer
 _SHORT_LINE = 160
 _EDGE_LINES = 6
 _LINE = re.compile(r"\S[^\n]*")
@@ -21,7 +22,8 @@ _STAMP = re.compile(
 )
 _TIME = re.compile(r"(?:\S+ ){0,5}\d\d?:\d\d:\d\d(?: [ap]m)?(?: utc| gmt)?\W*$", re.IGNORECASE)
 _SMALL_PRINT = re.compile(
-    r"^\W*©|©\s*\d|copyright ©|^\W*copyright (?:\(c\)|\d)|all rights reserved|^powered by (?-i:[^a-z]|php)",
+    r"^\W*(?:\S+ )?©|©\s*\d|copyright ©|^\W*copyright (?:\(c\)|\d)|all rights reserved"
+    r"|^powered by (?!(?-i:[a-z]+) )",  # but not by two batteries
     re.IGNORECASE,
 )
 
@@ -90,7 +92,7 @@ class _Layout:
             return _holds(region, self._main)
         prose = self._prose(region.start, region.end)
         if self._main and region.role == "nav" and not self._is_mostly_links(region.start, region.end):
-            return prose > 0.7 * self._prose(self._main.start, self._main.end)  # a classified ad, say
+            return prose > max(0.7 * (self._main.end - self._main.start), _LABEL)  # a classified ad, say
         if self._titles and _holds(region, self._titles[-1]) and region.role != "header":
             return prose > 0.5 * self._all_prose
         return prose > max(0.9 * self._all_prose, _PARAGRAPH)
@@ -100,13 +102,23 @@ class _Layout:
         outside = sum(self._prose(start, end) for start, end, context in stretches if context == "body")
         if not inside or outside - inside > max(4 * inside, _PARAGRAPH):
             return stretches
-        start = main.start
-        if self._titles and (title := self._titles[-1]).end <= start:
-            has_introduction = start - title.end < 5 * _PARAGRAPH and not self._links(title.start - 2, start)
-            if has_introduction or start - title.end < _PARAGRAPH:
-                start = title.start  # the title stands just above
-        end = max([main.end, *(region.end for region in self._regions if region.role == "comments")])
-        return _repaint(_repaint(stretches, 0, start, "nav"), end, len(self._text), "nav")
+        stretches, position = _repaint(stretches, 0, self._start_of(main), "nav"), main.end
+        for region in self._regions:
+            is_after = region.role == "comments" and region.start >= position
+            if is_after and self._prose(region.start, region.end) > _LABEL:
+                stretches, position = _repaint(stretches, position, region.start, "nav"), region.end
+        return _repaint(stretches, position, len(self._text), "nav")
+
+    def _start_of(self, main: Region) -> int:
+        """The page's title may stand just above, or above an introduction."""
+        if not self._titles or (gap := main.start - self._titles[-1].end) < 0:
+            return main.start
+        title = self._titles[-1]
+        has_its_own = any(
+            it.role == "heading" and 0 <= it.start - main.start < _LABEL for it in self._regions
+        )
+        is_introduced = gap < 5 * _PARAGRAPH and not (has_its_own or self._links(title.start - 2, main.start))
+        return title.start if gap < _PARAGRAPH or is_introduced else main.start
 
     def _without_link_columns(self, stretches: list[Stretch]) -> list[Stretch]:
         """On a page with no telling names: links above the content, and in the cells beside it."""
@@ -138,7 +150,8 @@ class _Layout:
         first = _LINE.search(self._text, *body[0])
         start, end = body[-1]
         last_lines = list(_LINE.finditer(self._text, max(start, end - _EDGE_LINES * _SHORT_LINE), end))
-        has_a_clock = sum(bool(_TIME.match(line[0])) for line in last_lines) == 1  # more are a timetable
+        times = [line for line in last_lines if _TIME.match(line[0]) and not _STAMP.match(line[0])]
+        has_a_clock = len(times) < 3  # more are a timetable
         for line in reversed(last_lines[-_EDGE_LINES:]):
             is_closing = self._is_closing_line(line) or (has_a_clock and _TIME.match(line[0]))
             if (first and line.start() == first.start()) or not is_closing:

@@ -18,6 +18,7 @@ BANDS, ROWS = 12, 7  # pages share a band 94% of the time at a resemblance of 0.
 NAMED_BY_A_COPY, NAMES_ITSELF, SILENT, NAMES_ANOTHER = range(4)
 
 _WORD = re.compile(r"\w+")
+_TITLE_JOINT = re.compile(r" [-–—|·»] |: ")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -73,12 +74,19 @@ def _needed(one: Signature, other: Signature) -> float:
     words, other_words = _WORD.findall(one.title.lower()), _WORD.findall(other.title.lower())
     if words == other_words:
         return SAME_TITLE_RESEMBLANCE
-    # A copy's title may add to the original's, and another site may put its own name in it.
-    is_sibling = site_of(one.url) == site_of(other.url) and not (
-        set(words) < set(other_words) or set(words) > set(other_words)
+    is_akin = _echoes(one.title.lower(), other.title.lower()) or _echoes(
+        other.title.lower(), one.title.lower()
     )
+    is_sibling = site_of(one.url) == site_of(other.url) and not is_akin
     has_other_numbers = _NUMBER.findall(one.title) != _NUMBER.findall(other.title)
     return float("inf") if is_sibling or has_other_numbers else OTHER_TITLE_RESEMBLANCE
+
+
+def _echoes(title: str, original: str) -> bool:
+    """A copy's title adds words to the original's, or repeats its headline beside another section's name."""
+    parts, (headline, *rest) = _TITLE_JOINT.split(title), _TITLE_JOINT.split(original)
+    repeats_headline = headline in parts and all(len(headline) >= len(part) for part in rest)
+    return repeats_headline or set(_WORD.findall(title)) > set(_WORD.findall(original))
 
 
 def may_hold_near_copies(signatures: Sequence[Signature]) -> bool:
