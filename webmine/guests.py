@@ -145,9 +145,17 @@ class GuestSource:
                 return
             self._held_children[request_id] -= 1
 
-    def end_run(self, reason: str) -> None:
-        if reason == "finished" and self.worker.store.is_finished(float("inf")):  # no host is resting
-            self.worker.store.update_fact("run", lambda _: b"finished")
+    def end_run(self, reason: str) -> bool:
+        """Whether the next run resumes. A host whose queue never shrinks must not hold up the others."""
+        if reason != "finished":
+            return True
+        store = self.worker.store
+        pending = sum(count for _, count in store.hosts())
+        resumes = 0 < pending < float(store.fact("left") or "inf")
+        store.update_fact("left", lambda _: b"%d" % pending)
+        if not resumes:
+            store.update_fact("run", lambda _: b"finished")
+        return resumes or bool(self._job_dir)
 
     def _warn(self, request: Request, message: str) -> None:
         if message not in self._warnings:

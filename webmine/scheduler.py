@@ -80,13 +80,13 @@ class Scheduler(BaseScheduler):
             self.flush()
             if self._is_open and not self.alarm.error:
                 try:
-                    if self.source is self.guests:
-                        self.guests.end_run(reason)
+                    resumes = self.source is not self.guests or self.guests.end_run(reason)
+                    advice = "The same command resumes." if resumes else "The next run starts afresh."
                     self.worker.leave()
                     for result, count in self.worker.ledger.results.items():
                         self._crawler.stats.set_value(f"webmine/result/{result}", count)
                     for rest in resting_hosts(self.worker.store.hosts()):
-                        logger.warning("%(pending)d pending. %(reason)s The same command resumes.", rest)
+                        logger.warning("%d pending. %s %s", rest["pending"], rest["reason"], advice)
                 except WebmineError as error:
                     self.alarm.sound(error)
         self._is_open = False

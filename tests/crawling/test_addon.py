@@ -164,15 +164,28 @@ def test_a_page_whose_files_were_cut_off_by_the_end_of_the_run_comes_again(web, 
     assert len({item["url"] for item in items if len(item["files"]) == 3}) == 6
 
 
-def test_a_run_that_ends_with_a_host_resting_is_resumed(web, command):
+def test_a_run_that_ends_with_a_host_resting_is_resumed_until_that_gains_nothing(web, command):
     site = web.host({"/": page("home"), "/later": Reply(status=429, headers={"Retry-After": "3600"})})
     source = spider("""
         def parse(self, response):
             yield response.follow("/later")
     """)
-    for _ in range(2):
-        assert "The same command resumes" in run(command(source, site))[1]
+    for advice in ("The same command resumes", "The next run starts afresh"):
+        assert advice in run(command(source, site))[1]
     assert site.paths == ["/", "/later"]
+
+
+def test_a_spider_s_own_timeout_repeats_nothing(web, command):
+    site = web.host({"/": page("home"), "/slow": page("slow")})
+    site.holds = lambda: "/slow" in site.paths
+    source = spider("""
+        async def parse(self, response):
+            import asyncio
+            slow = self.crawler.engine.download_async(scrapy.Request(response.urljoin("/slow")))
+            [outcome] = await asyncio.gather(asyncio.wait_for(slow, 0.5), return_exceptions=True)
+            yield {"failed": isinstance(outcome, Exception)}
+    """)
+    assert run(command(source, site))[0] == [{"failed": True}]
 
 
 def test_of_two_requests_for_one_url_the_first_stands(web, command):

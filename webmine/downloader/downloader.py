@@ -81,7 +81,7 @@ class Downloader(downloader.Downloader):
             task.uncancel()
             if visit:
                 visit.is_aborted = True
-            else:
+            elif not self._accepting_requests:  # and not by the spider's own timeout
                 scheduler_of(self.crawler).abort_scraping()
             raise DownloadCancelledError("The download was aborted, and its URL is still pending.") from None
         finally:
