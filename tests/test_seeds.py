@@ -24,6 +24,7 @@ def test_commas_divide_seeds_but_not_urls(text, seeds):
         "http://a.test/x\n\n# later\nb.test  # soon\n",
         "My sites\n\nName,Website\nAlpha,http://a.test/x\nBeta,b.test\n,\n",
         'name,notes,website\nNode.js,"two\nlines",http://a.test/x\nJ.Crew,,b.test\n',
+        'domain,url,note\na.test,http://a.test/x,"27 inch\nb.test,,\n',
         "sep=;\nurl;owner\nhttp://a.test/x;ann\nb.test;bo\n",
         "Alpha\thttp://a.test/x\r\nBeta\tb.test\r\n",
         "```text\n1. [Alpha](http://a.test/x)\n2. 'b.test'\n```\n",

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from itertools import chain
 from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
@@ -63,17 +62,12 @@ def read_seeds(path: Path) -> list[str]:
         raise WebmineError(f"Cannot read the seeds file {path}: {error.strerror}.") from None
     seeds: list[str] = []
     separator = "," if path.suffix.lower() == ".csv" else ""
-    column, numbered = None, enumerate(lines, 1)
-    for number, line in numbered:
-        if line.lstrip().startswith("#") or not any(map(str.isalnum, line)):
+    column, taken = 0, 0
+    for number, line in enumerate(lines, 1):
+        if number <= taken or line.lstrip().startswith("#") or not any(map(str.isalnum, line)):
             continue
-        # A quoted cell may go on in the next lines.
-        cells = (
-            next(csv.reader(chain([line], (it for _, it in numbered)), delimiter=separator))
-            if separator
-            else [line]
-        )
-        if found := _addresses(cells if column is None else cells[column : column + 1]) or _addresses(cells):
+        cells, taken = _row(lines, number - 1, separator) if separator else ([line], number)
+        if found := _addresses(cells[column:] + cells[:column]):
             seeds += found
         elif seeds:
             raise WebmineError(
@@ -82,13 +76,24 @@ def read_seeds(path: Path) -> list[str]:
         else:  # a header shows what divides the columns
             separator = next((sign for sign in ";\t," if sign in line), separator)
             names = line.split(separator or ",")
-            column = next((place for place, name in enumerate(names) if _ADDRESS_HEADER.search(name)), None)
+            column = next((place for place, name in enumerate(names) if _ADDRESS_HEADER.search(name)), 0)
     if not seeds:
         raise WebmineError(f"The seeds file {path} has no URLs. Write one a line.")
     return seeds
 
 
+def _row(lines: list[str], start: int, separator: str) -> tuple[list[str], int]:
+    """The cells, and where the next row starts: a quoted cell may span lines."""
+    onward = (f"{lines[place]}\n" for place in range(start, len(lines)))
+    reader = csv.reader(onward, delimiter=separator, strict=True)
+    try:
+        return next(reader), start + reader.line_num
+    except csv.Error:  # a stray quote
+        return next(csv.reader([lines[start]], delimiter=separator, quoting=csv.QUOTE_NONE)), start + 1
+
+
 def _addresses(cells: list[str]) -> list[str]:
+    """Every URL or, failing that, the first bare name."""
     words = [
         _unwrapped(seed)
         for cell in cells

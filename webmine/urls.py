@@ -18,7 +18,7 @@ _TRACKING_NAMES = r"utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[c
 # These names also number stories and conference sessions, so they go only with a value that looks random.
 _TOKEN = r"(?:sid|sess|session)=(?:(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]{8,}|[0-9a-f-]{24,})$"
 _NOISE_PARAMETER = re.compile(
-    rf"(?:{_SESSION_NAMES}|{_TRACKING_NAMES})=|{_SESSION_ID}=(?!\d{{1,5}}$)|{_TOKEN}", re.IGNORECASE
+    rf"(?:{_SESSION_NAMES}|{_TRACKING_NAMES})=|{_SESSION_ID}=(?!\d{{1,7}}$)|{_TOKEN}", re.IGNORECASE
 )
 _PATH_SESSION = re.compile(rf";(?:{_SESSION_NAMES}|{_SESSION_ID}|sid)=[^/;]*", re.IGNORECASE)
 

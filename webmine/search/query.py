@@ -27,7 +27,7 @@ _ALL_IN = re.compile(rf"(?<!\S)(?ai:all)({_FIELD}):")
 # The stretches of a query that are not words to look for.
 OPERATOR = re.compile(rf"(?<![^\s(])(?:-\w\S*|-?{_FILTER}:\S+|(?ai:all)?{_FIELD}:|(?:OR|AND)(?=\s))")
 _INCHES = re.compile(r'(?<=\d)"|("[^"]*")')  # a quote after a digit, unless it ends a phrase
-_GAP = re.compile(r"(?ai:\b(site:) +(?=[\w-]+\.\w)|\b(filetype:) +)")
+_GAP = re.compile(r"(?ai:\b(site:) +(?=[\w-]+\.\w)|\b(filetype:) +(?=(?:html?|pdf|txt)\b))")
 _URL = re.compile(r'\s*(https?://[^\s"()]+)\s*')
 _TYPOGRAPHY = str.maketrans("“”„«»\u3000\u00a0", '"""""  ')
 
