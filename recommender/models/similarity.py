@@ -100,13 +100,18 @@ def _compare(
     manhattan  1 − Σ|a − b| / (n · width)
     Each is then shrunk by (n − 1) / (n − 1 + shrinkage).
     """
-    met = np.uint32(0)
+    met, comparisons = np.uint32(0), 0
+    for entry in range(starts[x], starts[x + 1]):
+        comparisons += column_starts[columns[entry] + 1] - column_starts[columns[entry]]
+    # Past this, one look at every row costs less than noting each as it is met.
+    meets_most = comparisons > 2 * len(sums)
     for entry in range(starts[x], starts[x + 1]):
         y, a = columns[entry], values[entry]
         for other in range(np.uint64(column_starts[y]), np.uint64(column_starts[y + 1])):
             z, b = column_rows[other], column_values[other]
-            touched[met] = z
-            met += np.uint32(sums[z, 0] == 0)
+            if not meets_most:
+                touched[met] = z
+                met += np.uint32(sums[z, 0] == 0)
             sums[z, 0] += np.float32(1)
             if kind == MANHATTAN:
                 sums[z, 1] += abs(a - b)
@@ -117,6 +122,9 @@ def _compare(
                 if kind == PEARSON:
                     sums[z, 4] += a
                     sums[z, 5] += b
+    for row in range(len(sums) if meets_most else 0):
+        touched[met] = row
+        met += np.uint32(sums[row, 0] != 0)
     found = 0
     numbers = keys.view(np.uint32)
     for place in range(met):
