@@ -28,6 +28,17 @@ def wait_until(condition, seconds=60):
         time.sleep(0.01)
 
 
+def state_of(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
+
+
+def is_alive(pid):
+    try:
+        return state_of(pid) != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
 class Crawl:
     """Options in capitals are settings; the rest are the spider's. The pace is `owner` unless set."""
 

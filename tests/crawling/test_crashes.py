@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.crawls import ROOT, wait_until
+from tests.crawls import ROOT, is_alive, state_of, wait_until
 from tests.sites import Reply, page, tree
 
 
@@ -21,10 +21,6 @@ def indexer_of(process):
     # Until the child has started its own program, its parent waits for it and would share its fate.
     wait_until(lambda: "serve_parent" in Path(f"/proc/{pid}/cmdline").read_text())
     return pid
-
-
-def state_of(pid):
-    return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
 
 
 def freeze(indexer, folder):
@@ -38,13 +34,6 @@ def freeze(indexer, folder):
             except sqlite3.OperationalError:
                 os.kill(indexer, signal.SIGCONT)
                 time.sleep(0.01)
-
-
-def is_alive(pid):
-    try:
-        return state_of(pid) != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
 
 
 def stays_the_same(measure, seconds):

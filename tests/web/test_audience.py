@@ -1,6 +1,5 @@
 import os
 import re
-import select
 import signal
 import socket
 import subprocess
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.crawls import is_alive, wait_until
 from tests.web.visitors import Visitor, serving
 from webmine.web import inspecting, searching
 from webmine.web.audience import Audience
@@ -22,15 +22,12 @@ def command(crawl, *options, stop=signal.SIGINT):
         try:
             origin = re.findall(r"http://[^/]+", process.stderr.readline())[0]
             children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-            searchers = [os.pidfd_open(int(pid)) for pid in children]
             yield Visitor(origin)
         finally:
             (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # Ctrl-C reaches them all
         assert process.stderr.read() == ""
-    assert searchers
-    for searcher in searchers:
-        assert select.select([searcher], [], [], 60)[0], "a search process outlived the server"
-        os.close(searcher)
+    assert children
+    wait_until(lambda: not any(map(is_alive, children)))  # no search process outlives the server
 
 
 def test_the_command_listens_on_loopback_and_stops_quietly(garden):
