@@ -19,11 +19,9 @@ GUEST = "\0"  # before a guest's id, so that they are never taken for a user of 
 LIKE_MINDED = 5  # everyone's taste counts as much as this many people with the very same profile
 
 
-def match_items(reading: "Reading", matcher: Matcher) -> np.ndarray:
-    """The model's number for each of the file's items, or UNKNOWN."""
-    from recommender.items.read import own_labels
-
-    labels, shares_ids = own_labels(reading), "Goodreads" not in reading.format
+def match_items(reading: "Reading", labels: Catalogue, matcher: Matcher) -> np.ndarray:
+    """The model's number for each of the file's items, or UNKNOWN. `labels` are the file's own."""
+    shares_ids = "Goodreads" not in reading.format
     return np.array([matcher.find(item, labels, shares_ids) for item in reading.ratings.item_ids], np.int32)
 
 
@@ -32,7 +30,7 @@ def translate(reading: "Reading", matcher: Matcher) -> tuple[Ratings, Ratings]:
     from recommender.items.read import own_labels
 
     ratings, theirs, labels = matcher.ratings, reading.ratings, own_labels(reading)
-    numbers = match_items(reading, matcher)
+    numbers = match_items(reading, labels, matcher)
     missed = [
         labels.label(item) for item, number in zip(theirs.item_ids, numbers, strict=True) if number == UNKNOWN
     ]

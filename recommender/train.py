@@ -103,7 +103,8 @@ def _in_known_ids(reading: Reading, recommender: Recommender) -> Reading:
     """One person's export names the model's items in another site's words."""
     if reading.columns.user:
         return reading
-    ids, numbers = recommender.model.ratings.item_ids, match_items(reading, recommender.matcher)
+    ids = recommender.model.ratings.item_ids
+    numbers = match_items(reading, own_labels(reading), recommender.matcher)
     found = {own: ids[it] for own, it in zip(reading.ratings.item_ids, numbers, strict=True) if it != UNKNOWN}
     # Where the model has this site's ids already, a new id is a new work, even under a known title.
     kept = sum(own == known for own, known in found.items())

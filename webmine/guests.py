@@ -96,7 +96,8 @@ class GuestSource:
         else:
             if len(self._seen_stored) >= _SEEN_KEPT:
                 self._seen_stored.clear()
-            self._seen_stored.add(key)
+            if not is_unfiltered:
+                self._seen_stored.add(key)
             entry.enqueue(self.worker.clock())
             self.worker.ledger.offer(entry)
         self.worker.window.frontier.is_starved |= not self.worker.window.hosts

@@ -18,8 +18,8 @@ ITEMS, USERS = (r"(movies|items|.*books)\.\w+", r"u\.item"), (r".*users\.\w+", r
 LINKS = (r"links\.csv",)  # MovieLens keeps its IMDb ids apart
 # A file of tags has a row for each user and moment; neither describes the item.
 _EVENT_COLUMNS = {"userid", "user"} | NAMES["time"][0]
-# Where items repeat, the file may be the ratings themselves, and these would give away the held-out ones.
 _USERS = set[str]().union(*NAMES["user"])
+# Where items repeat, the file may be the ratings themselves, and these would give away the held-out ones.
 _RATING_COLUMNS = _USERS.union(*NAMES["rating"], *NAMES["time"])
 
 

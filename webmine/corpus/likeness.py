@@ -71,12 +71,10 @@ def are_alike(one: Signature, other: Signature) -> bool:
 
 def _needed(one: Signature, other: Signature) -> float:
     """Release notes and a shop's products share most of their text. Their titles tell them apart."""
-    words, other_words = _WORD.findall(one.title.lower()), _WORD.findall(other.title.lower())
-    if words == other_words:
+    title, other_title = one.title.lower(), other.title.lower()
+    if _WORD.findall(title) == _WORD.findall(other_title):
         return SAME_TITLE_RESEMBLANCE
-    is_akin = _echoes(one.title.lower(), other.title.lower()) or _echoes(
-        other.title.lower(), one.title.lower()
-    )
+    is_akin = _echoes(title, other_title) or _echoes(other_title, title)
     is_sibling = site_of(one.url) == site_of(other.url) and not is_akin
     has_other_numbers = _NUMBER.findall(one.title) != _NUMBER.findall(other.title)
     return float("inf") if is_sibling or has_other_numbers else OTHER_TITLE_RESEMBLANCE

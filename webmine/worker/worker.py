@@ -56,10 +56,10 @@ class Worker:
         now = self.clock()
         if self.pause or self.tenure.has_lapsed(now) or (self.is_eager and len(self.ledger)):
             return None
-        for visit in self.window.stranded:
-            if among is None or visit.entry.key in among:
-                self.window.stranded.remove(visit)
-                return visit
+        stranded = self.window.stranded
+        for place in reversed(range(len(stranded))):
+            if among is None or stranded[place].entry.key in among:
+                return stranded.pop(place)
         return self._dispatcher.next_visit(now, self.robots_since, among)
 
     def may_fetch(self, visit: Visit) -> bool:
